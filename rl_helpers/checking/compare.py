@@ -130,7 +130,10 @@ def _numbers(wanted: np.ndarray, got: np.ndarray, tol: Tolerance, at: str) -> Di
     # Whole numbers are counts and indices: a relative tolerance would let large ones be off.
     rtol = tol.rtol if wanted.dtype.kind == "f" else 0.0
     with np.errstate(all="ignore"):
-        wrong = ~np.isclose(got.astype(float), wanted.astype(float), rtol, tol.atol, True)
+        found, due = got.astype(float), wanted.astype(float)
+        if (abs(found - due) < tol.atol + rtol * abs(due)).all():  # a third of `isclose`'s time
+            return None
+        wrong = ~np.isclose(found, due, rtol, tol.atol, True)
     if not wrong.any():
         return None
     index, place = _locate(wrong, at)

@@ -11,6 +11,10 @@ import numpy as np
 
 MAX_PRINTED = 600
 checking = ContextVar("checking", default=False)  # progress bars stay away while this is set
+# NumPy takes the entropy for `default_rng()`, and so for an unseeded Gymnasium environment, from
+# the function `randbits` of this module.
+_ENTROPY = vars(np.random.bit_generator)
+_LEGACY = vars(np.random.mtrand)
 
 
 class Printed(io.StringIO):
@@ -19,6 +23,13 @@ class Printed(io.StringIO):
     def write(self, text: str) -> int:
         super().write(text[: max(0, MAX_PRINTED - self.tell())])
         return len(text)
+
+    def taken(self) -> str:
+        """What has been printed since this was last asked."""
+        text = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return text
 
 
 @contextlib.contextmanager
@@ -38,20 +49,22 @@ def quiet() -> Iterator[Printed]:
         checking.reset(token)
 
 
-@contextlib.contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed both global generators and every generator made without a seed; then put all back."""
-    # NumPy takes the entropy for `default_rng()`, and so for an unseeded Gymnasium environment,
-    # from this one module-level function.
-    entropy = vars(np.random.bit_generator)
-    legacy = vars(np.random.mtrand)
-    saved = entropy["randbits"], random.getstate(), legacy["get_bit_generator"]()
-    entropy["randbits"] = random.Random(seed).getrandbits
+def reseed(seed: int) -> None:
+    """Seed both global generators and every generator made without a seed, within `seeded`."""
+    _ENTROPY["randbits"] = random.Random(seed).getrandbits
     random.seed(seed + 1)
-    legacy["set_bit_generator"](np.random.PCG64(seed))
+    _LEGACY["set_bit_generator"](np.random.PCG64(seed))
+
+
+@contextlib.contextmanager
+def seeded(seed: int | None) -> Iterator[None]:
+    """`reseed`, unless that is left to the caller; then put all back."""
+    saved = _ENTROPY["randbits"], random.getstate(), _LEGACY["get_bit_generator"]()
+    if seed is not None:
+        reseed(seed)
     try:
         yield
     finally:
-        entropy["randbits"] = saved[0]
+        _ENTROPY["randbits"] = saved[0]
         random.setstate(saved[1])
-        legacy["set_bit_generator"](saved[2])
+        _LEGACY["set_bit_generator"](saved[2])

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from rl_helpers.checking import source
-from rl_helpers.checking.budget import Stopped, limited
+from rl_helpers.checking.budget import Stopped
 from rl_helpers.checking.finding import Misstep
-from rl_helpers.checking.isolation import quiet, seeded
+from rl_helpers.checking.isolation import Printed, quiet, reseed, seeded
+from rl_helpers.checking.limiting import limited
 from rl_helpers.checking.lists import LIST_ERRORS, arrays_as_promised
 from rl_helpers.checking.notes import noting
 from rl_helpers.checking.plain import numeric, plain
@@ -53,13 +54,13 @@ def observe(task: Task, namespace: Namespace, seconds: float | None = None) -> O
     outcomes, converted = [], ""
     drawn: list[bool] = []
     try:
-        with limited(functions, seconds) as budget:
+        with limited(functions, seconds) as budget, quiet() as printed, seeded(None):
             for call in task.calls:
-                outcome = _attempt(function, task, call, namespace, drawn)
+                outcome = _attempt(function, task, call, namespace, drawn, printed)
                 if uses and outcome.error in LIST_ERRORS:
                     # Only as a second try, since a right answer may rely on getting a list.
                     with arrays_as_promised(function, uses) as names:
-                        second = _attempt(function, task, call, namespace, drawn)
+                        second = _attempt(function, task, call, namespace, drawn, printed)
                     if names and not second.error:
                         outcome, converted = second, names[0]
                 if budget.stopped:
@@ -83,10 +84,16 @@ def observe(task: Task, namespace: Namespace, seconds: float | None = None) -> O
 
 
 def _attempt(
-    function: Solution, task: Task, call: Call, namespace: Namespace, drawn: list[bool]
+    function: Solution,
+    task: Task,
+    call: Call,
+    namespace: Namespace,
+    drawn: list[bool],
+    printed: Printed,
 ) -> Outcome:
     """Adds to `drawn`, for each generator among the arguments, whether it was used."""
-    with quiet() as printed, seeded(call.seed), noting() as notes:
+    reseed(call.seed)
+    with noting() as notes:
         try:
             arguments = materialise(call)
             given = {x: position(x) for x in arguments if isinstance(x, np.random.Generator)}
@@ -112,7 +119,7 @@ def _attempt(
     if notes:
         astray = f"{notes[0].where or ''}\n{notes[0]}".lstrip("\n")
         outcome = dataclasses.replace(outcome, noted=type(notes[0]).__name__, astray=astray)
-    return dataclasses.replace(outcome, printed=printed.getvalue())
+    return dataclasses.replace(outcome, printed=text) if (text := printed.taken()) else outcome
 
 
 def materialise(call: Call) -> list[Any]:
@@ -143,10 +150,11 @@ def run(
 
 
 def _unchanged(before: Any, after: Any) -> bool:
-    if isinstance(before, Fresh) or callable(before):
+    if before is after or isinstance(before, Fresh) or callable(before):
         return True
     if isinstance(before, np.ndarray):
-        return np.array_equal(before, after, equal_nan=True)
+        same_bytes = before.shape == after.shape and before.tobytes() == after.tobytes()
+        return same_bytes or np.array_equal(before, after, equal_nan=True)
     if isinstance(before, list | tuple):
         return len(before) == len(after) and all(map(_unchanged, before, after))
     if isinstance(before, dict):

@@ -88,7 +88,8 @@ def unwrapped(function: Any) -> Any:
 def quote(code: CodeType, number: int) -> str:
     """A line as the student sees it, numbered within its cell."""
     text = linecache.getline(code.co_filename, number).strip()[:200]
-    return f"in {code.co_name}, line {number}:  {text}"
+    *_, name = ("", *(part for part in code.co_qualname.split(".") if not part.startswith("<")))
+    return f"in {name or code.co_name}, line {number}:  {text}"
 
 
 def statements(tree: ast.AST) -> int:

@@ -5,6 +5,7 @@ An instructor's own lesson has its visible checks beside its notebook, not in th
 
 import functools
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -26,8 +27,11 @@ def find(name: str, folder: Path = VISIBLE, *, beside: Path | None = None) -> Ch
     if not name.isidentifier():
         return None
     places = ([beside] if beside else [Path(), FIRST_FOLDER]) * (folder == VISIBLE)
-    own = (place / BESIDE / f"{name}.json" for place in places)
-    path = next(filter(Path.is_file, own), None) or next(folder.glob(f"*/{name}.json"), None)
+    likely = [f"{place}/{BESIDE}/{name}.json" for place in places]
+    if folder == VISIBLE and name in lessons_by_exercise():
+        likely.append(f"{folder}/{lessons_by_exercise()[name]}/{name}.json")
+    known = map(Path, filter(os.path.isfile, likely))
+    path = next(known, None) or next(folder.glob(f"*/{name}.json"), None)
     return _read(path.absolute(), path.stat().st_mtime_ns) if path else None
 
 

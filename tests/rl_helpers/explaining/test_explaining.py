@@ -60,6 +60,10 @@ def finding(name, body):
         ("for _ in range(int(1e3 / tol**2)):\n    pass", ["line 2 would go round at least 10^"]),
         ("for i in range(10**5):\n    for j in range(10**5):\n        pass", ["10^10 times"]),
         ("n = 0\nwhile n < 3:\n    if n:\n        continue\n    n += 1", ["`continue` on line 5"]),
+        ("return [i for i in range(10**5) for j in range(10**5)]", ["10^10 times"]),
+        ("for i in range(10**5):\n    x = sum(j for j in range(10**5))", ["10^10 times"]),
+        ("return next(t for t in range(10**9) if tol < 0)", ["depends on `tol`"]),
+        ("import itertools\nreturn [t for t in itertools.count()]", ["line 3 was stopped"]),
         ("xs = [1]\nfor x in xs:\n    xs.append(x)", ["add to what it loops over"]),
         (
             "while 1:\n    try:\n        while 1:\n            pass\n    except:\n        pass",
@@ -93,6 +97,9 @@ def test_a_long_loop_with_a_bound_is_not_stopped_however_slow_the_machine():
         "for i in range(10**12):\n    if i == 3:\n        break",
         "for i in range(10**4):\n    if i == 0:\n        for j in range(10**4):\n            pass",
         "try:\n    for i in range(10**12):\n        [0][i]\nexcept IndexError:\n    pass",
+        "any(i > 3 for i in range(10**12))",
+        "[j for i in range(10**4) if not i for j in range(10**4)]",
+        "[[j for j in range(10**4)] if not i else 0 for i in range(10**4)]",
         "for i in range(10**4):\n    pass\nfor j in range(10**4):\n    pass",
     ],
 )
@@ -104,6 +111,8 @@ def test_huge_ranges_that_are_cut_short_pass(loops):
     "recursion",
     [
         "def f(n):\n    return n and f(n - 1) + f(n - 1)\nf({})",
+        "def f(n):\n    yield from (x for _ in 'ab' if n for x in f(n - 1))\n[*f({})]",
+        "def f(n):\n    return n and g(n) + g(n)\ndef g(n):\n    return f(n - 1)\nf({} - 1)",
         "if gamma >= 2:\n    return [q_sweep(P, R, q, gamma - 1) for _ in 'ab' if gamma > 2]\n"
         "q_sweep(P, R, q, {})",
     ],
