@@ -103,7 +103,7 @@ class _Reports:
 
     def _block(self, block: list[Any], within: Loop | None, *, tried: bool) -> list[Any]:
         """`within` is the certain loop whose every turn runs these statements."""
-        made = []
+        made: list[Any] = []
         for node in block:
             inner = None
             for part in ast.iter_child_nodes(node):
@@ -160,6 +160,6 @@ class _Reports:
             within = None
         called = getattr(node, "func", None)
         whole = (getattr(called, "id", None) or getattr(called, "attr", None)) in EXHAUSTING
-        for part in ast.iter_child_nodes(node):
-            if isinstance(part, ast.expr | ast.keyword) and self._mentions(part, "for"):
-                self._expression(part, within, tried=tried, whole=whole)
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr | ast.keyword) and self._mentions(child, "for"):
+                self._expression(child, within, tried=tried, whole=whole)

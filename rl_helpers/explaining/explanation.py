@@ -11,6 +11,7 @@ from rl_helpers.checking.function import FunctionKey
 from rl_helpers.checking.sampler import SamplerKey
 from rl_helpers.checking.source import listed
 from rl_helpers.explaining import draws, patterns
+from rl_helpers.explaining.apart import apart
 from rl_helpers.explaining.causes import cause
 from rl_helpers.explaining.crashes import crash_of, without_catch_alls
 from rl_helpers.explaining.edits import Kind
@@ -40,9 +41,8 @@ def explained(finding: Finding, failure: Failure) -> Finding:
     if fault is Fault.ENDLESS:
         return finding
     if isinstance(key, FunctionKey) and (pair := patterns.two_mistakes(failure, key)):
-        text = "\n\n".join(known.diagnosis for known in pair)
+        text = "\n\n".join(apart(known.diagnosis) for known in pair)
         summary = f"{finding.summary} The results are those of two mistakes at once."
-        summary += " Each remark reads as if its mistake were the only one."
         finding = dataclasses.replace(finding, summary=summary)
         return dataclasses.replace(finding, diagnosis=text, mistake="+".join(x.name for x in pair))
     if fault is Fault.EXCEPTION:
@@ -137,7 +137,7 @@ def _mended(finding: Finding, failure: Failure, mended: Repair, said: list[str])
         text = f"Two small changes, to {_lines(lines)}, would make every case pass."
         for known in getattr(failure.check.key, "mistakes", ()):
             if known.name == mended.known:
-                text += f" With only {first} mended, this would remain: {known.diagnosis}"
+                text += f" With only {first} mended, this would remain: {apart(known.diagnosis)}"
     elif kinds == {Kind.MOVE}:
         text = f"Every case would pass if {_lines(lines, 'or')} stood somewhere else."
         text += " When, and how often, should it run?"

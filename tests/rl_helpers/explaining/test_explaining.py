@@ -13,6 +13,7 @@ from grading.authoring.installed import load
 from grading.authoring.lesson import _execute
 from rl_helpers.checking import budget, store
 from rl_helpers.explaining import failure, verdicts
+from rl_helpers.explaining.apart import apart
 from rl_helpers.explaining.verdicts import verdict_on
 from rl_helpers.student import notebook, progress
 
@@ -311,7 +312,8 @@ def test_two_known_mistakes_at_once_are_both_named():
             assert (one.name, other.name) in stored
             namespace = lesson.namespace_with("q_iteration", one.code | other.code)
             found = verdict_on("q_iteration", namespace).finding
-            assert found.diagnosis == f"{one.diagnosis}\n\n{other.diagnosis}"
+            assert found.diagnosis == f"{apart(one.diagnosis)}\n\n{apart(other.diagnosis)}"
+            assert "is right" not in found.diagnosis
             named += found.mistake == f"{one.name}+{other.name}"
     assert named == 1
 
