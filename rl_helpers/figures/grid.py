@@ -34,7 +34,7 @@ def draw_map(ax: Axes, world: Gridworld, title: str = "", labels: bool = True) -
     if labels:
         rewards = np.array([*world.exits.values()])
         _polygons(ax, _squares([*world.exits]), facecolor=_shade(rewards, None))
-        write(ax, [(*cell, f"{pay:+g}") for cell, pay in world.exits.items()], 0.26)
+        write(ax, [(*cell, f"{pay:+g}" if pay else "0") for cell, pay in world.exits.items()], 0.26)
         write(ax, [(world.start[0], world.start[1] - 0.33, "start")], 0.17)
 
 

@@ -1,7 +1,7 @@
 """Figures and widgets for planning with a learned model. Each runs the student's own functions."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,22 +48,27 @@ def show_maze() -> None:
 
 
 def explore_dyna(run: Solution) -> None:
+    @cache
+    def learned(updates: int, real: int, seed: int) -> tuple[np.ndarray, float]:
+        maze = Maze()
+        return np.asarray(run(maze, updates, real, seed)), sum(maze.rewards)
+
     def draw(n: int, real: int, seed: int) -> Figure:
         figure, axes = grid.grid_panels(MAZE, 2, 0.62)
         for ax, updates in zip(axes, (0, n)):
-            maze = Maze()
-            q = np.asarray(run(maze, updates, real, seed))
-            title = f"n = {updates}; goals reached: {sum(maze.rewards):.0f}"
+            q, goals = learned(updates, real, seed)
+            title = f"n = {updates}; goals reached: {goals:.0f}"
             grid.draw_values(ax, MAZE, q.max(axis=1), title, scale=1, names={DOOR: ""})
             grid.draw_policy(ax, MAZE, exact.sharing_ties(q) * q.any(axis=1, keepdims=True))
+            grid.write(ax, [(MAZE.start[0], MAZE.start[1] - 0.33, "start")], 0.17)
             draw_door(ax)
         return figure
 
     explore(
         draw,
         "The maze's values and greedy actions, learned without planning and with it",
-        n=steps("planning, n", 10, [0, 1, 3, 10, 30]),
-        real=slider("real steps", 500, 50, 1500, 50),
+        n=steps("planning, n", 10, [1, 2, 5, 10, 20]),
+        real=slider("real steps", 500, 50, 1000, 50),
         seed=slider("seed", 0, 0, 9),
     )
 
@@ -127,6 +132,7 @@ def show_drift(learn: Solution, imagine: Solution) -> None:
         errors = np.linalg.norm(imagined - real, axis=2)[:, 1:]
         band(ax, np.arange(1, 31), errors, f"let go {name}", color)
     ax.set(yscale="log", xlabel="steps imagined", ylabel="distance from the true state")
+    ax.yaxis.set_major_formatter("{x:g}")
     ax.legend()
     ax.grid()
     show(figure, "The error of an imagined path against its length, from two starts")
@@ -151,10 +157,10 @@ def show_doubts(models: Sequence[Model], disagreement: Solution, seen: np.ndarra
             angles, speeds, sizes.reshape(61, 61), cmap="Oranges", norm=LogNorm(0.002, 2)
         )
         ax.plot(*seen.T, ".", color=INK, markersize=2)
-        ax.set_xticks([0, np.pi, 2 * np.pi], ["0", "π (bottom)", "2π"])
+        ax.set_xticks([0, np.pi, 2 * np.pi], ["0 (top)", "π (bottom)", "2π"])
         ax.set(title=title, xlabel="angle ψ", ylabel="speed ω")
         ax.label_outer()
-    figure.colorbar(image)
+    figure.colorbar(image, label="distance between states", format="{x:g}")
     show(figure, "Maps of an ensemble's disagreement and of its error, both least near the data")
 
 
@@ -181,6 +187,7 @@ def show_promises(learn: Solution, score: Solution, search: Solution) -> None:
         band(ax, 2 * np.arange(6), -real, "real", BLUE)
         ax.set(title=title, xlabel="iterations of the search", ylabel="cost: minus the return")
         ax.set(yscale="log")
+        ax.yaxis.set_major_formatter("{x:g}")
         ax.label_outer()
     legend_below(figure, ax)
     show(figure, "The imagined and the real cost of a plan, as the search goes on")
@@ -203,8 +210,12 @@ def draw_height(ax: Axes, states: np.ndarray, color: str, label: str = "") -> No
 
 
 def explore_horizon(control: Solution, search: Solution) -> None:
+    # An episode takes 200 searches, which is too slow to do while a slider moves.
+    horizons = [2, 4, 8, 12, 15, 20, 30]
+    traces = {h: with_true_model(control, search, h) for h in progress(horizons, "horizons")}
+
     def draw(horizon: int) -> Figure:
-        states, torques = trace = with_true_model(control, search, horizon)
+        states, torques = trace = traces[horizon]
         figure, (left, right) = panels(2, height=2.6)
         draw_height(left, states, BLUE)
         left.set(title=f"The rod: return {trace_return(trace):.0f}".replace("-", "−"))
@@ -215,13 +226,13 @@ def explore_horizon(control: Solution, search: Solution) -> None:
     explore(
         draw,
         "The rod's height and the torque under model-predictive control with a chosen horizon",
-        horizon=steps("horizon, H", 8, [2, 4, 8, 12, 15, 20, 30]),
+        horizon=steps("horizon, H", 8, horizons),
     )
 
 
 def show_learning(runs: Sequence[Sequence[Trace]], informed: Trace) -> None:
     """Each run is a list of episodes of 100 steps, which followed 20 random steps."""
-    figure, (left, right) = panels(2)
+    figure, (left, right) = panels(2, gridspec_kw={"wspace": 0.06})
     seen = 20 + 100 * np.arange(len(runs[0]))
     for run in runs:
         left.plot(seen, [*map(trace_return, run)], "o-", color=BLUE, alpha=0.7, lw=1.3, ms=4)
@@ -231,7 +242,7 @@ def show_learning(runs: Sequence[Sequence[Trace]], informed: Trace) -> None:
     left.legend(loc="lower right")
     worst = min(runs, key=lambda run: trace_return(run[0]))
     draw_height(right, worst[0][0], GREY, "first episode")
-    draw_height(right, worst[-1][0], BLUE, "last")
+    draw_height(right, worst[-1][0], BLUE, "last episode")
     right.set(title="The run that began worst")
     right.legend(loc="upper left")
     show(figure, "Returns of a planner with a learned model, and the rod's height in two episodes")

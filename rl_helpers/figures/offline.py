@@ -39,15 +39,23 @@ TRIPS = np.array([5, 10, 20, 50, 100])
 
 def possible_logs(chances: np.ndarray, patients: int, logs: int) -> np.ndarray:
     """Which of the possible records each patient of each log has: (logs, patients)."""
-    return np.random.default_rng(0).choice(len(chances), (logs, patients), p=chances)
+    # A log's order does not matter, and sorted draws are several times quicker to look up.
+    draws = np.sort(np.random.default_rng(0).random((logs, patients)))
+    return chances.cumsum()[:-1].searchsorted(draws)
 
 
-def draw_estimates(ax: Axes, estimates: np.ndarray, weeks: int, color: str) -> None:
-    """A histogram, whose outermost bars collect all that lies beyond them."""
+def draw_estimates(ax: Axes, estimates: np.ndarray, weeks: int, color: str, row: int = 0) -> None:
+    """A histogram that stands on `row`. Its outermost bars collect all that lies beyond them."""
     edges = np.linspace(0, 1.6 * weeks, 65)
-    ax.hist(np.clip(estimates, 0, edges[-1]), edges.tolist(), color=color)
+    counts, _ = np.histogram(np.clip(estimates, 0, edges[-1]), edges)
+    tops = row + 0.85 * np.append(counts, 0) / counts.max()
+    # One outline draws far faster than a rectangle for each bar.
+    ax.fill_between(edges, row, tops, step="post", color=color, alpha=0.6, linewidth=0)
+
+
+def mark_values(ax: Axes, weeks: int) -> None:
     ax.axvline(modelled_worth(0, weeks), color=INK, ls="--", lw=1, label="the proposal's value")
-    ax.axvline(modelled_worth(0, weeks, DOCTORS), color=GREY, ls=":", lw=1.5, label="the doctors'")
+    ax.axvline(modelled_worth(0, weeks, DOCTORS), color=INK, ls=":", lw=1.2, label="the doctors'")
 
 
 def show_ordinary(weigh: Solution, ordinary: Solution) -> None:
@@ -55,7 +63,10 @@ def show_ordinary(weigh: Solution, ordinary: Solution) -> None:
     terms = np.asarray(ordinary(np.asarray(weigh(states, actions, PROPOSAL, DOCTORS)), rewards, 1))
     figure, ax = panels(width=6.2, height=2.7)
     draw_estimates(ax, terms[possible_logs(chances, 100, 4000)].mean(axis=1), WEEKS, RED)
-    ax.set(title="4,000 logs of 100 patients each", ylabel="logs")
+    mark_values(ax, WEEKS)
+    ax.set(
+        title="4,000 logs of 100 patients each", ylabel="how many logs", ylim=(0, 0.9), yticks=[]
+    )
     ax.set(xlabel="the ordinary estimate (the last bar holds all above 8)")
     ax.legend()
     show(figure, "A wide, lopsided histogram of ordinary importance-sampling estimates")
@@ -80,6 +91,8 @@ def show_weighted(weigh: Solution, ordinary: Solution, weighted: Solution) -> No
     right.plot(tried, found.std(axis=1), "o", color=BLUE)
     left.set(xlabel="patients, M", title="Bias")
     right.set(xlabel="patients, M", title="Standard deviation")
+    for axis in (left.xaxis, right.xaxis, right.yaxis):
+        axis.set_major_formatter("{x:g}")
     legend_below(figure, left)
     show(figure, "The exact bias and spread of two estimators, against the size of the log")
 
@@ -101,6 +114,7 @@ def show_sample_sizes(weigh: Solution, effective: Solution) -> None:
         xlabel="weeks of treatment, T", ylabel="effective sample size", xticks=[1, 5, 10, 15, 20]
     )
     ax.set(title="What 1,000 patients are worth")
+    ax.yaxis.set_major_formatter("{x:g}")
     ax.legend()
     show(figure, "The effective sample size falls exponentially with the length of an episode")
 
@@ -115,27 +129,30 @@ def explore_estimators(
 
         def averaged(terms: np.ndarray) -> tuple[np.ndarray, float, float]:
             mean, terms = chances @ terms, np.asarray(terms)
-            return terms[logs].mean(axis=1), mean, chances @ (terms - mean) ** 2 / patients
+            return terms.take(logs).mean(axis=1), mean, chances @ (terms - mean) ** 2 / patients
 
         q = modelled_q(error, weeks)
         rows = {
             "Ordinary": averaged(ordinary(weights, rewards, 1)),
             "Per-decision": averaged(decision(weights, rewards, 1)),
             "Weighted": (
-                np.array([weighted(weights[i], rewards[i], 1) for i in logs]),
+                np.array([weighted(weights.take(i, 0), rewards.take(i, 0), 1) for i in logs]),
                 *weighted_moments(weights[:, -1], rewards.sum(axis=1), chances, patients),
             ),
             "Doubly robust": averaged(robust(states, actions, rewards, weights, PROPOSAL, q, 1)),
         }
-        figure, axes = panels(2, height=4.0, nrows=2, sharex=True)
-        for ax, name, color in zip(axes.flat, rows, (RED, ORANGE, BLUE, GREEN)):
+        figure, ax = panels(width=6.8, height=3.7)
+        for row, name, color in zip((3, 2, 1, 0), rows, (RED, ORANGE, BLUE, GREEN)):
             estimates, mean, variance = rows[name]
-            draw_estimates(ax, estimates, weeks, color)
+            draw_estimates(ax, estimates, weeks, color, row)
             bias = f"{round(mean - truth, 2) + 0:.2f}".replace("-", "−")
-            ax.set(title=f"{name}: bias {bias}, s.d. {variance**0.5:.2f}", yticks=[])
-        ax.axvline(modelled_worth(error, weeks), color=RED, lw=1, label="the model's own answer")
-        for lower in axes[1]:
-            lower.set(xlabel="estimate")
+            label = f"{name}\nbias {bias}\ns.d. {variance**0.5:.2f}"
+            ax.text(1.02, row + 0.05, label, fontsize=9, transform=ax.get_yaxis_transform())
+        mark_values(ax, weeks)
+        ax.axvline(modelled_worth(error, weeks), 0, 0.22, color=RED, label="the model's own answer")
+        ax.set(xlabel="estimate", xlim=(-0.2 * weeks, 1.6 * weeks), ylim=(0, 4), yticks=[])
+        ax.locator_params(axis="x", nbins=5)
+        ax.spines.left.set_visible(False)
         legend_below(figure, ax)
         return figure
 

@@ -154,6 +154,6 @@ def show_race(actor: Actor, soft: Runs, deterministic: Runs, steps_per_round: in
         right.plot(steps, [agent.beta for agent in run], color=BLUE, linewidth=1.3)
     right.set(title="SAC's temperature β", ylim=(0, None))
     for ax in (left, right):
-        ax.set_xlabel("thousands of training steps")
+        ax.set_xlabel("thousands of real steps")
     legend_below(figure, left)
     show(figure, "Returns of SAC and of lesson 11's learner on the pendulum, and SAC's temperature")

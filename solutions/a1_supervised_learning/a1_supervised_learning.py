@@ -226,7 +226,7 @@ if solved("polynomial_errors"):
 
 # %% [markdown]
 r"""
-At degree 1 both errors are large. The model cannot express the curve, which is **underfitting**. From degree 3 to about 6 the validation error is close to the noise. Beyond that the training error goes on falling while the validation error climbs, and the curve swings wildly where no example holds it. This is **overfitting**.
+On the left is your fit to the training set, beside the dotted truth, and on the right are both errors at every degree. At degree 1 both are large. The model cannot express the curve, which is **underfitting**. From degree 3 to about 6 the validation error is close to the noise. Beyond that the training error goes on falling while the validation error climbs, in the end off the top of the chart, and the curve swings wildly where no example holds it. This is **overfitting**.
 
 Now keep degree 12 and raise $N$ to 300: the same model behaves well. More data cures overfitting, and does nothing for underfitting.
 

@@ -385,16 +385,16 @@ That is reinforcement learning, and it has the opposite trouble. With no guide i
 
 So use both. Q-learning, from lesson 6, learns about the greedy policy whichever policy gathers its data, so we are free to let the guide do the early driving. In each step, the learner explores with probability $\varepsilon$, as in lesson 6. Otherwise it follows the guide with a probability $w$ that we call its **trust**, and is greedy with probability $1 - w$. With $A$ actions, this behaviour policy is
 
-$$b(a \mid s) = \frac{\varepsilon}{A} + (1 - \varepsilon)\,\big[\,w\, \hat\pi(a \mid s) + (1 - w)\, g(a \mid s)\,\big],$$
+$$\pi_b(a \mid s) = \frac{\varepsilon}{A} + (1 - \varepsilon)\,\big[\,w\, \hat\pi(a \mid s) + (1 - w)\, g(a \mid s)\,\big],$$
 
-where the greedy policy $g$ shares its probability evenly among the actions with the highest $Q(s,a)$.
+where $\hat\pi$ is the guide's clone, and the greedy policy $g$ shares its probability evenly among the actions with the highest $Q(s,a)$.
 """
 
 # %% exercise [markdown] name="guided_behaviour" points=2 minutes=8
 r"""
 Mixing in the advice
 
-This function is meant to return $b(\cdot \mid s)$ for one state. Its results always sum to 1, but it has two separate bugs. Copy it into the cell below and mend both.
+This function is meant to return $\pi_b(\cdot \mid s)$ for one state. Its results always sum to 1, but it has two separate bugs. Copy it into the cell below and mend both.
 
 ```python
 def guided_behaviour(q, advice, trust, epsilon):
@@ -472,7 +472,7 @@ r"""
 ??? Only a case with many episodes fails
 There are two. In the one with two choices in a row, every action must be tried, so see that $\varepsilon$ reaches `guided_behaviour`. In the other, only the guide's action costs anything and $\alpha$ is tiny, so its value records how often it was taken: in about half the episodes, if the trust falls evenly from 1 to nearly 0.
 ??? I would like an outline
-Loop over episodes, and within each over steps until it is terminated or truncated. In a step, form $b$ from the current state's rows of `q` and `guide`, draw an action, take it, update one entry, and move on to the next state.
+Loop over episodes, and within each over steps until it is terminated or truncated. In a step, form $\pi_b$ from the current state's rows of `q` and `guide`, draw an action, take it, update one entry, and move on to the next state.
 """
 
 # %% demo
@@ -514,5 +514,5 @@ Behavioural cloning treats an expert's actions as labels. It is tested on the ex
 
 The shift does not go away when the expert does. Every agent in this course learns from states that its own policy chose, and changes that distribution each time it improves. That is much of what makes reinforcement learning harder than supervised learning.
 
-**Further reading.** The Penn slides, "What makes RL hard?". Sutton and Barto, §16.6, on AlphaGo and AlphaGo Zero. DAgger is from Ross, Gordon and Bagnell, *A Reduction of Imitation Learning and Structured Prediction to No-Regret Online Learning* (2011).
+**Further reading.** The Penn slides, "What makes RL hard?". Sutton and Barto, §16.6, on AlphaGo and AlphaGo Zero. The quadratic cost of cloning is from Ross and Bagnell, "Efficient reductions for imitation learning" (2010). For DAgger and the bound $u e T$, see Ross, Gordon and Bagnell, "A reduction of imitation learning and structured prediction to no-regret online learning" (2011).
 """

@@ -263,7 +263,7 @@ if solved("random_playout"):
 
 # %% [markdown]
 r"""
-The two losing moves have the two best means. An average is the right way to treat the slips of a robot's wheels, but an opponent does not slip: she picks the reply that is worst for us.
+The two losing moves have the two best means. (By symmetry the four edges are equally good, so the differences among them are only noise.) An average is the right way to treat the slips of a robot's wheels, but an opponent does not slip: she picks the reply that is worst for us.
 """
 
 # %% exercise [markdown] name="playout_trap" points=1 minutes=4
@@ -487,7 +487,7 @@ On the left are the visits to each first move. On the right, each bar is a move,
 
 Raise the number of simulations. After six, each move has had one playout. By 1,000 the two free corners, squares 3 and 7, have turned orange, because X has found her reply to them, and more than nine visits in ten have gone to the edges. These are the same playouts that misled us before; the tree has corrected them.
 
-Now vary $c$. At 10, the search spreads its visits almost evenly, and is back to averaging over bad play. For the opposite fault, choose the corner opening, where only the centre saves O, and set $c = 0$. On most seeds the search gives up on the centre after an unlucky playout or two, and never goes back. With $c = 1$ it finds it.
+Stay at 1,000 simulations, and vary $c$. At 10, the search spreads its visits almost evenly, and is back to averaging over bad play. For the opposite fault, choose the corner opening, where only the centre saves O, and set $c = 0$. On most seeds the search gives up on the centre after an unlucky playout or two, and never goes back. With $c = 1$ it finds it.
 
 ## Play against it
 
@@ -562,5 +562,5 @@ r"""
 
 A local solution spends its effort on the states that can follow the present one, and so needs a model and time to think, but no table of the whole world. Negamax solves a game exactly by recursion, and α-β pruning gets the same value while skipping moves that are already refuted. Monte Carlo tree search samples: it treats each node as a bandit, selects by UCT, evaluates one new state, and averages the outcome into the moves that led there, with a change of sign at each turn. Its tree grows towards the lines that good players would choose. A learned global value makes the search stronger, and the search supplies the games to learn it from.
 
-**Further reading.** Moerland's notes, §5.1 and §13.1.1 on local and global solutions, and §5.2.1 for UCT. They name α-β pruning and MCTS; the details of both algorithms go beyond the lectures. Sutton and Barto, §8.8 to §8.11 on planning at decision time, and §16.6 on AlphaGo and AlphaGo Zero.
+**Further reading.** Moerland's notes, §5.1 and §13.1.1 on local and global solutions, and §5.2.1 for UCT. They name α-β pruning and MCTS; the details of both algorithms go beyond the lectures. Sutton and Barto, §8.8 to §8.11 on planning at decision time, and §16.6 on AlphaGo and AlphaGo Zero. What pruning can save is worked out by Knuth and Moore, "An analysis of alpha-beta pruning" (1975). UCT is from Kocsis and Szepesvári, "Bandit based Monte-Carlo planning" (2006), and AlphaZero from Silver and others, "A general reinforcement learning algorithm that masters chess, shogi, and Go through self-play" (2018).
 """

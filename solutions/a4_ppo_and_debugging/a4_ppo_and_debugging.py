@@ -420,7 +420,7 @@ if solved("ppo", "policy_drift"):
 
 # %% [markdown]
 r"""
-These are the returns of the policy as it trains, with its actions drawn at random. With a single step for each batch, it learns slowly. (Lesson 10 made up for some of that with a larger step size.) With sixteen unclipped steps it lurches, and the right-hand panel shows why: a typical update moves it more than ten times as far as PPO's does. PPO climbs steadily, and after about 20,000 steps the typical run keeps the pole up for all or nearly all of the 500. Its KL divergence is typically a little below 0.01, which is a useful number to remember when you tune an agent of your own.
+These are the returns of the policy as it trains, with its actions drawn at random. With a single step for each batch, it learns slowly. (Lesson 10 made up for some of that with a larger step size.) With sixteen unclipped steps it lurches, and the right-hand panel shows why: a typical update moves it more than ten times as far as PPO's does. PPO climbs steadily, and within about 20,000 steps the typical run keeps the pole up for all or nearly all of the 500. Its KL divergence is typically a little below 0.01, which is a useful number to remember when you tune an agent of your own.
 
 ## Five agents that run
 
@@ -644,12 +644,13 @@ If you go on to larger problems, you will probably start from CleanRL, which wri
 | `old_log_probs` | `b_logprobs` | `old_log_prob` |
 | `standardise_weights` | `norm_adv` | `normalize_advantage` |
 | `clipped_loss`, with $\varepsilon$ | `pg_loss`, with `clip_coef` | `policy_loss`, with `clip_range` |
-| `entropy_loss`, with $\beta$ | `entropy_loss`, with `ent_coef` | The same |
+| `entropy_loss`, with $\beta$ | `entropy_loss` (the entropy itself, so it is subtracted), with `ent_coef` | `entropy_loss`, with `ent_coef` |
+| The critic's squared error | `v_loss`, with `vf_coef` | `value_loss`, with `vf_coef` |
 | `policy_drift` | `approx_kl` and `clipfracs` | `approx_kl_div` and `clip_fraction` |
 | `ppo_steps` | The loop over `update_epochs` | `train` |
-| `grad`, then `adam.descend` | `loss.backward()`, then `optimizer.step()` | The same |
+| `grad`, then `optimiser.descend` | `loss.backward()`, then `optimizer.step()` | The same |
 
-Four things will look different. PyTorch follows every tensor that came out of a network, so whatever you made constant by passing it as an argument is computed there under `no_grad()`. CleanRL takes the *maximum* of two negated terms, which is minus your minimum. Both standardise the advantages within each minibatch, and both limit the length of the gradient before a step. Finally, CleanRL's script has a single flag for the end of an episode, so it treats a time limit as a termination, where Stable-Baselines3 bootstraps. You know a probe that tells the two apart.
+A few things will look different. PyTorch follows every tensor that came out of a network, so whatever you made constant by passing it as an argument is computed there under `no_grad()`. CleanRL takes the *maximum* of two negated terms, which is minus your minimum, and by default it clips the critic's loss too. Both standardise the advantages within each minibatch, and both limit the length of the gradient before a step. Finally, CleanRL's script has a single flag for the end of an episode, so it treats a time limit as a termination, where Stable-Baselines3 bootstraps. You know a probe that tells the two apart.
 """
 
 # %% [markdown]
@@ -660,5 +661,5 @@ An importance ratio lets a batch speak for a policy that did not collect it, but
 
 A faulty agent seldom crashes, and often learns. Before you tune one, run it on probes whose answers you have worked out, from the simplest upwards, and explain any wrong number exactly. Test the parts for what they must not depend on. When a new fault gets past all your probes, write the probe that would have caught it, and keep it.
 
-**Further reading.** Neither lecture covers this material; Moerland's notes, §10.1, give the actor-critic that it starts from. Sutton and Barto, §5.5, for importance sampling. PPO is from Schulman and others, "Proximal policy optimization algorithms" (2017), and the formula for $J(\theta) - J(\theta_{\text{old}})$ from Kakade and Langford, "Approximately optimal approximate reinforcement learning" (2002). Huang and others, "The 37 implementation details of proximal policy optimization" (2022), list what large implementations add. We learned of probe environments from Andy Jones, "Debugging RL, without the agonizing pain" (2021).
+**Further reading.** Neither lecture covers this material; Moerland's notes, §10.1, give the actor-critic that it starts from. Sutton and Barto, §5.5, for importance sampling. PPO is from Schulman and others, "Proximal policy optimization algorithms" (2017), and the formula for $J(\theta) - J(\theta_{\text{old}})$ from Kakade and Langford, "Approximately optimal approximate reinforcement learning" (2002). The estimate of the divergence is from Schulman's note "Approximating KL divergence" (2020), and appendix A8 compares it with two others. Huang and others, "The 37 implementation details of proximal policy optimization" (2022), list what large implementations add. We learned of probe environments from Andy Jones, "Debugging RL, without the agonizing pain".
 """

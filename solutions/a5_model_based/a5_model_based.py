@@ -30,7 +30,7 @@ learned_models.show_maze()
 
 # %% [markdown]
 r"""
-Nothing slips in this maze, and the door is shut for now. The only reward is the goal's $+1$, collected as usual by one more action, so the best episode takes twelve steps. We use $\gamma = 0.95$.
+Nothing slips in this maze, and the door is shut for now. The only reward is the goal's $+1$, collected as usual by one more action, so the best episode takes twelve steps: eleven moves round the left of the wall, and that one. We use $\gamma = 0.95$.
 
 ## Learning from remembered steps
 
@@ -99,7 +99,7 @@ A pass in the order of events carries news back by one step, and a pass in rever
 
 ## Dyna-Q
 
-In a world without chance, a model can be a plain dictionary: under the key $(s,a)$, write down what happened the last time. **Dyna-Q** follows every real step with $n$ planning updates (we borrow the letter), each on a pair drawn at random from that dictionary. With $n = 0$ it is Q-learning. We shall also note *when* each pair was last tried, which will be of use shortly.
+In a world without chance, a model can be a plain dictionary: under the key $(s,a)$, write down what happened the last time. **Dyna-Q** follows every real step with $n$ planning updates (we borrow the letter), each on a pair drawn at random from that dictionary. With $n = 0$ it is Q-learning. We shall also note *when* each pair was last tried, which will be of use when the door opens.
 """
 
 # %% exercise [markdown] name="dyna_q" points=4 minutes=14 core=true
@@ -181,7 +181,9 @@ if solved("dyna_q"):
 
 # %% [markdown]
 r"""
-Both agents have taken 500 real steps. On the left, each visit to the goal has carried the news back by one cell at most, and the rest of the maze is blank. On the right the news has spread almost everywhere, and the arrows lead all the way from the start. Try fewer steps and other seeds: until the goal has been found once, planning has nothing to spread, and both tables are empty.
+Each cell shows its highest value, with an arrow for the greedy action. Both agents have taken 500 real steps. On the left, Q-learning has carried the news back by one cell at most for each visit to the goal, and the rest of its table is still 0. On the right the arrows lead all the way from the start, and the only 0 is in a cell that the agent has never entered. Try fewer steps and other seeds: until the goal has been found once, planning has nothing to spread, and both tables are empty.
+
+How many real steps does planning save? We count how often each agent reaches the goal, over a longer life.
 """
 
 # %% demo
@@ -199,7 +201,7 @@ Planning has bought real steps with computation. It has added no knowledge: ever
 **Predict.** After 1,000 steps somebody opens the door, which halves the way to the goal. How long will Dyna-Q take to notice?
 
 ??? Answer
-Usually longer than we care to wait. Its model says that the door is a wall, and planning only confirms that going there is pointless. To find out, it must take several random actions in a row, against its own advice.
+Usually longer than we care to wait. Its model says that the door is a wall, if it mentions the door at all, and planning only confirms that going there is pointless. To find out, it must take several random actions in a row, against its own advice.
 """
 
 # %% [markdown]
@@ -208,7 +210,9 @@ A model that is too *hopeful* corrects itself: the agent goes to collect what wa
 
 $$r^+ = r + \kappa \sqrt{t - t_{\text{last}}}.$$
 
-Here $t$ is the present step, and $\kappa$ is a small constant. Planning carries this bonus back along the route like any other reward, so the agent will make a long journey to check on something that it has neglected.
+Here $t$ is the present step, and $\kappa$ is a small constant. The square root is a rule of thumb. It grows without limit, so that every pair is worth another look in the end, but slowly, so that such looks are rare. Planning carries this bonus back along the route like any other reward, and the agent will make a long journey to check on something that it has neglected.
+
+Nothing is so neglected as an action that was never tried. So Dyna-Q+ plans with *every* action of the states that it has visited, and needs a guess for those that its model lacks.
 """
 
 # %% exercise [markdown] name="curious_transition" points=2 minutes=6 optional=true
@@ -263,11 +267,11 @@ A step lasts a twentieth of a second, so $s'$ is close to $s$. That much need no
 
 $$\hat f(s,a) = s + x(s,a)\, W.$$
 
-Here $x(s,a)$ is a row, and $W$ has a column for each of the state's $K$ components. Stack the features of $N$ examples as the rows of $X$, and their changes $s' - s$ as the rows of $Y$. We shall have very few examples, perhaps fewer than features, so we add a penalty on large weights and minimise
+Here $x(s,a)$ is a row, and $W$ has a column for each of the state's $K$ components. Stack the features of $N$ examples as the rows of $X$, and their changes $s' - s$ as the rows of $Y$. We want $XW$ to be close to $Y$. But we shall have very few examples, perhaps fewer than features, and then many different $W$ fit them exactly, some with huge weights that predict wildly elsewhere. So we add a penalty on large weights, and minimise
 
 $$\lVert XW - Y \rVert^2 + \lambda\, \lVert W \rVert^2,$$
 
-where $\lVert \cdot \rVert^2$ is the sum of the squares of all the entries. This is **ridge regression**, and $\lambda$ has nothing to do with lesson 10's. The gradient is $2X^\top (XW - Y) + 2\lambda W$, which is zero when
+where $\lVert \cdot \rVert^2$ is the sum of the squares of all the entries. This is **ridge regression**, and $\lambda > 0$, which has nothing to do with lesson 10's, sets the penalty's size. The gradient is $2X^\top (XW - Y) + 2\lambda W$, which is zero when
 
 $$(X^\top X + \lambda I)\, W = X^\top Y.$$
 """
@@ -351,7 +355,7 @@ A loop over the plans calls the model $N$ times as often as it need be called. K
 r"""
 ## How errors compound
 
-Only the first imagined step starts from a true state. Let $e_t = \lVert \hat s_t - s_t \rVert$ be the distance between the imagined path and the real one, under the same actions, and let $f$ be the true dynamics. Add and subtract $f(\hat s_t, a_t)$:
+Only the first imagined step starts from a true state. Let $e_t = \lVert \hat s_t - s_t \rVert$ be the distance between the imagined path and the real one, under the same actions, and let $f$ be the true dynamics. One step later the two paths are at $\hat f(\hat s_t, a_t)$ and $f(s_t, a_t)$. The distance between these is no more than that of a detour through $f(\hat s_t, a_t)$, the point to which the *world* would take the *imagined* state:
 
 $$e_{t+1} \le \underbrace{\lVert \hat f(\hat s_t, a_t) - f(\hat s_t, a_t) \rVert}_{\text{a new error}} + \underbrace{\lVert f(\hat s_t, a_t) - f(s_t, a_t) \rVert}_{\text{the old one, carried on}} \le \eta + L\, e_t.$$
 
@@ -381,13 +385,18 @@ r"""
 Write out $e_1$, $e_2$ and $e_3$, and look for a geometric series. How many terms has $e_{20}$?
 """
 
+# %% [markdown]
+r"""
+The same model is thus fit for long plans in one world and useless in another. With $L < 1$ old errors fade, and the total levels off. With $L > 1$ it grows exponentially. The pendulum is calm at the bottom and unstable at the top, so we can watch your model in both kinds of place.
+"""
+
 # %% demo
 if solved("fit_changes", "imagine_paths"):
     learned_models.show_drift(learn_model, imagine_paths)
 
 # %% [markdown]
 r"""
-Each of thirty models was fitted to 300 transitions from all round the circle, and then asked what an idle rod would do. After one step they are about equally good in both places. At the bottom, where a small difference only swings to and fro, the error grows to about ten times its first size and no further. At the top, a rod that leans a little more falls a little faster, and a difference grows by a factor of about 1.2 in each step. Twenty steps, one second, thus multiply the first error by nearly 40. Every later step adds an error of its own, which grows too, and the total is about a hundred times the first. A good score on one-step predictions says little about a long daydream.
+Each of thirty models was fitted to 300 transitions from all round the circle, and then asked what an idle rod would do. After one step they are about equally good in both places. At the bottom, where a small difference only swings to and fro, the error grows to about ten times its first size and no further. At the top, a rod that leans a little more falls a little faster, and a difference grows by a factor of about 1.2 in each step. Twenty steps, one second, thus multiply the first error by nearly 40. Every later step adds an error of its own, which grows too, and the total is about a hundred times the first. The growth stops only because the rod has by then fallen away from the top. A good score on one-step predictions says little about a long daydream.
 
 ## Knowing what you do not know
 
@@ -466,7 +475,7 @@ No. If one model has the rod fall to the left and another to the right, their av
 
 # %% [markdown]
 r"""
-Finding a high score is a job for lesson 12's cross-entropy method. There a candidate was a policy's parameters, and trying it cost real episodes. Here a candidate is a plan, and trying it costs none.
+Finding a high score is a job for lesson 12's cross-entropy method. There a candidate was a policy's parameters, and trying it cost real episodes. Here a candidate is a plan, and trying it costs none. Each iteration draws plans at random around the present one, keeps the few best, the *elites*, and takes their mean and spread for the next draw.
 """
 
 
@@ -498,13 +507,13 @@ if solved("fit_changes", "score_plans"):
 
 # %% [markdown]
 r"""
-The curves are medians over fifteen runs, and lower is better. Before the search, the model is about right: the rod will fall. After it, the single model promises almost perfect balance, and the real cost is many times as high. The search has fitted the plan to that model's particular errors, just as lesson 7's maximum picked out the lucky estimates. This is called **model exploitation**, and searching for longer does not cure it.
+The curves are medians over fifteen runs. They show the cost, which is minus the return, so lower is better. Before the search, the model is about right: the rod will fall. After it, the single model promises almost perfect balance, and the real cost is many times as high. The search has fitted the plan to that model's particular errors, just as lesson 7's maximum picked out the lucky estimates. This is called **model exploitation**, and searching for longer does not cure it.
 
 It is much harder to please five models that err in different ways. Their score even turns out too gloomy, since each member adds its own drift, but the plans that they agree on do better in the real world.
 
 ## Plan far, act once
 
-With the least error in the model, no list of torques fixed in advance will balance a rod for long. The remedy is not to follow the list. Make a plan, take only its *first* action, see where the world really goes, and plan again from there. This is **model-predictive control** (MPC). The far end of each plan is still unreliable, but it serves only to tell which first action is promising, and every search starts afresh from a true state.
+However small the model's error, no list of torques fixed in advance will balance a rod for long. The remedy is not to follow the list. Make a plan, take only its *first* action, see where the world really goes, and plan again from there. This is **model-predictive control** (MPC). The far end of each plan is still unreliable, but it serves only to tell which first action is promising, and every search starts afresh from a true state.
 
 A search at every step is dear, so we do not begin it from nothing. The rest of the last plan, moved up by one place, is a good first guess. This is called a **warm start**, and it is why two iterations of the search are enough.
 """
@@ -567,9 +576,9 @@ if solved("score_plans", "predictive_control"):
 
 # %% [markdown]
 r"""
-The motor strains, and the rod rocks a little way above the bottom. Move the horizon to 15, and the planner discovers swinging for itself, and then balances. So the horizon is squeezed from both sides: it must be long enough to see the reward, and short enough for the model to be believed. Many methods ease the squeeze by ending each imagined path with a learned value, as lesson 7's $n$-step targets do.
+The motor strains, and the rod rocks a little way above the bottom. Move the horizon to 15, and the planner discovers swinging for itself, and then balances. With a perfect model, looking further still costs only arithmetic. But a learned model drifts, as you have seen, so its horizon is squeezed from both sides: it must be long enough to see the reward, and short enough for the model to be believed. Many methods ease the squeeze by ending each imagined path with a learned value, as lesson 7's $n$-step targets do.
 
-Now take the true dynamics away. The agent pushes at random for twenty steps. From then on it fits an ensemble to all that it has seen, controls the rod for an episode, and adds that episode to its data.
+Now take the true dynamics away. The agent pushes at random for twenty steps. From then on it fits three models to all that it has seen, controls the rod for an episode of 100 steps with a horizon of 15, and adds that episode to its data.
 """
 
 
@@ -596,9 +605,9 @@ if solved("fit_changes", "score_plans", "predictive_control"):
 
 # %% [markdown]
 r"""
-Twenty steps at the bottom teach the model enough to start swinging, but usually not enough to finish. That failure is just the data that it lacked, from the very places where the planner wants to go, and the second episode is far better. By the third, with 220 real steps behind it, eleven seconds of experience, the agent does as well as the planner that was given the true dynamics. These returns are low because every episode starts at the bottom; from starts all round the circle it averages better than $-200$, as lesson 11's agent did.
+Twenty steps at the bottom teach the model enough to start swinging, but usually not enough to finish. The failure supplies just the data that it lacked, from the very places where the planner wants to go. The second episode already comes close to the dashed line, the return of the planner that was given the true dynamics, and the third confirms it. By then the agent has had 220 real steps, or eleven seconds of experience. These returns are low because every episode starts at the bottom. Tested as lesson 11's agent was, from starts all round the circle, this one too averages better than $-200$.
 
-Lesson 11 trained for 38,400 steps, over a hundred times as many. The comparison flatters us in three ways. Our agent was told the reward function. The pendulum's dynamics are smooth, free of noise and far simpler than its values. And lesson 11's actor chooses an action with one pass through a small network, whereas this agent imagines $2 \times 40 \times 15 \times 3 = 3{,}600$ steps for each real one. A model pays when real steps are dear and arithmetic is cheap.
+Lesson 11 trained for 38,400 steps, over a hundred times as many. The comparison flatters us in three ways. Our agent was told the reward function. The pendulum's dynamics are smooth, free of noise and far simpler than its values. And lesson 11's actor chooses an action with one pass through a small network, whereas this agent imagines 3,600 steps for each real one: two iterations of 40 plans, each of 15 steps, in three models. A model pays when real steps are dear and arithmetic is cheap.
 """
 
 # %% question [markdown] name="believing_the_model" points=3 minutes=10

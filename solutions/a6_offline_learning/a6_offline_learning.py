@@ -38,7 +38,7 @@ for name, rows in records._asdict().items():
 
 # %% [markdown]
 r"""
-Each row is one patient's trace $h$. The mean of their returns $G(h)$ estimates what the *doctors* earn. The proposal could have produced any of these traces too, only with a probability $p_\pi(h)$ in place of the doctors' $p_b(h)$. So multiply and divide by the probability that the trace really had:
+These are the records of three patients. The same row of each array belongs to one patient, and together they make her trace $h$. The mean of such patients' returns $G(h)$ estimates what the *doctors* earn. The proposal could have produced any of these traces too, only with a probability $p_\pi(h)$ in place of the doctors' $p_b(h)$. So multiply and divide by the probability that the trace really had:
 
 $$J = \sum_h p_\pi(h)\, G(h) = \sum_h p_b(h)\, \frac{p_\pi(h)}{p_b(h)}\, G(h) = \mathbb{E}_{\pi_b}\Big[\frac{p_\pi(h)}{p_b(h)}\, G(h)\Big].$$
 
@@ -52,7 +52,7 @@ We shall need the partial products too, so define the **weight** at step $t$ as
 
 $$w_t = \rho_0\, \rho_1 \cdots \rho_t.$$
 
-It includes step $t$'s own ratio, and a whole episode's weight is the last of them, $w_{T-1}$.
+It includes step $t$'s own ratio, and a whole episode's weight is the last of them, $w_{T-1}$. (Lesson 10's weights are another thing: they say how good a step was, and these say how much it should count.)
 """
 
 # %% exercise [markdown] name="importance_weights" points=2 minutes=6 core=true
@@ -113,6 +113,8 @@ if solved("importance_weights", "ordinary_terms"):
 # %% [markdown]
 r"""
 We have imagined 4,000 clinics, each with the records of 100 patients. Their estimates average out at the truth, but few are near it. More than half are too low, and a long tail of very high ones makes up for them. About one clinic in three would conclude that the proposal is *worse* than what its doctors do now.
+
+The humps show what is going on. Only about one patient in a hundred happens to get the proposal's favourite action in all five weeks. The first hump is made of the clinics that have no such patient, the second of those that have one, and the third of those that have two. The other records hardly matter.
 
 ## How wrong, exactly?
 
@@ -254,11 +256,11 @@ The weighted estimate, too, takes only two values. Which one depends on whether 
 r"""
 ## How much is a log worth?
 
-If the doctors toss a coin and the target policy does not, each further week doubles a weight's mean square. A real analyst cannot list all the records, so it would be good to have a warning that needs only the log. Suppose for a moment that the weights were fixed numbers, and the returns independent with variance $\sigma^2$. The weighted average would have the variance $\sigma^2 \sum_i (w^{(i)})^2 / (\sum_i w^{(i)})^2$, and a plain average of $n$ returns has $\sigma^2/n$. The two agree when $n$ is
+The trouble grows with the length of an episode. If the doctors toss a coin and the target policy does not, each ratio is 2 or 0, equally often. Its mean is 1 but its mean square is 2, so each further week doubles the mean square of the weight. A real analyst cannot list all the records, so it would be good to have a warning that needs only the log. Suppose for a moment that the weights were fixed numbers, and the returns independent with variance $\sigma^2$. The weighted average would have the variance $\sigma^2 \sum_i (w^{(i)})^2 / (\sum_i w^{(i)})^2$, and a plain average of $n$ returns has $\sigma^2/n$. The two agree when $n$ is
 
 $$M_{\text{eff}} = \frac{\big(\sum_i w^{(i)}\big)^2}{\sum_i \big(w^{(i)}\big)^2},$$
 
-the **effective sample size**. It is $M$ when the weights are equal, and 1 when a single episode has all the weight. In a large log it is close to $M / \mathbb{E}[w^2]$.
+the **effective sample size**. It is $M$ when the weights are equal, and 1 when a single episode has all the weight. In a large log the weights add up to about $M$, and their squares to about $M\, \mathbb{E}[w^2]$, so it is close to $M / \mathbb{E}[w^2]$.
 """
 
 # %% exercise [markdown] name="effective_sample_size" points=1 minutes=3 core=true
@@ -404,9 +406,9 @@ if solved(
 
 # %% [markdown]
 r"""
-The histograms show 600 logs, with anything beyond the edges in the outermost bars, and the figures in the titles are exact. Our model is a gloomy one: it has every chance of being well at 0.8 times the truth, and its own answer, the red line, would have us reject the proposal. Weighting each decision brings the standard deviation down from 1.84 to 1.03. The model's help halves it again, and none of the model's bias comes with it.
+The histograms show 600 logs, with anything beyond the edges in the outermost bars, and the biases and standard deviations beside them are exact. Our model is a gloomy one: it has every chance of being well at 0.8 times the truth, and its own answer, the red line, would have us reject the proposal. Weighting each decision brings the standard deviation down from 1.84 to 1.03. The model's help halves that, and none of the model's bias comes with it.
 
-Set the model's error to 0. Much of the spread remains, since even a perfect model is surprised by which patients get well, and those surprises are still weighted. Then add a sixth week, and see all four get worse: none of them lifts the curse. With only ten patients, the biased weighted estimate is the steadiest of the four, and in practice the ideas are combined.
+Set the model's error to 0. Much of the spread remains, since even a perfect model is surprised by which patients get well, and those surprises are still weighted. Set it to 1, so that the model expects nobody ever to be well. The estimate is still unbiased, but is now noisier than with no model at all. Then go back to 0.2, add a sixth week, and see all four get worse: none of them lifts the curse. With only ten patients, the biased weighted estimate is the steadiest of the four, and in practice the ideas are combined.
 
 Why "doubly"? Real doctors do not write down their probabilities, so $\pi_b$ has to be guessed too. For the second row below we wrongly suppose that they toss a fair coin.
 """
@@ -423,7 +425,7 @@ All four estimators suppose that the recorded state holds everything on which th
 
 ## Choosing a policy
 
-Now for the second question, and a larger world. Forklifts cross a yard to a loading bay, the exit marked 0. Each move costs 1, one move in five slips sideways, and going over the edge of the quay costs 50. As in lesson 5, an exit's number is collected by the next action, whichever it is. The discount is $\gamma = 0.95$. The drivers are often hasty, sometimes careful and now and then erratic. We have the log of twenty of their trips, and must program a driverless forklift without a single test drive.
+Now for the second question, and a larger world. Forklifts cross a yard to a loading bay, the exit marked 0. Each move costs 1, one move in five slips sideways, and going over the edge of the quay, into the water, costs 50. As in lesson 5, an exit's number is collected by the next action, whichever it is. The discount is $\gamma = 0.95$. The drivers are often hasty, sometimes careful and now and then erratic; on the map, the larger an arrowhead, the likelier the move. We have the log of twenty of their trips, and must program a driverless forklift without a single test drive.
 """
 
 # %% demo
@@ -483,7 +485,7 @@ if solved("logged_sweep"):
 
 # %% [markdown]
 r"""
-On the left, each cell shows how often each of its four actions was tried. On the right is the highest value in each cell. Wherever there is a red 0 on the left, the cell is worth 0, and its arrows point the way that nobody went. Even the water looks harmless, because not every action has been tried in it. The damage does not stay there. The maximum in the target carries those zeros back into well-tried actions, until the table promises a trip that costs less than the five moves to the bay.
+On the left, each cell shows how often each of its four actions was tried. On the right is the highest value in each cell. The table *promises* the value of the start, and the title sets that beside what its greedy policy really earns. Wherever there is a red 0 on the left, the cell is worth 0, and its arrows point the way that nobody went. Even the water looks harmless, because not every action has been tried in it. The damage does not stay there. The maximum in the target carries those zeros back into well-tried actions, until the table promises a trip that costs less than the five moves to the bay.
 
 In lesson 6 this was a virtue, and we called it optimism. The agent went to the action that it overrated, tried it, and was corrected. Offline, the correction never comes. Nor is the fault only in our choice of zeros. A network gives *some* value to every action that it has never seen, and the maximum seeks out those where the guess is too high. This is called **extrapolation error**.
 
@@ -493,7 +495,7 @@ An agent that can explore should give the unknown the benefit of the doubt. An a
 
 $$Q_{k+1}(s,a) = \begin{cases} \max\Big(\bar y(s,a) - \dfrac{c}{\sqrt{N(s,a)}},\ Q_{\min}\Big) & \text{if } N(s,a) > 0, \\ Q_{\min} & \text{otherwise.} \end{cases}$$
 
-Here $\bar y$ is the mean of the pair's targets, and $c \ge 0$ sets the penalty's size. The **floor** $Q_{\min}$ is the worst that any action can be worth, which in the yard is $-50$. If $c$ is large enough to cover the errors, the table at which the sweeps settle is a *lower* bound on what its greedy policy earns. That policy then does nearly as well as any other whose routes the log covers well, whatever else the log has missed.
+Here $\bar y$ is the mean of the pair's targets, and $c \ge 0$ sets the penalty's size. The **floor** $Q_{\min}$ is the worst that any action can be worth, which in the yard is $-50$. If $c$ is large enough to cover the errors, the table at which the sweeps settle is a *lower* bound on what its greedy policy earns. Now take any rival policy whose routes the log covers well. Its penalties are small, so the table promises nearly its true worth for following it. The greedy policy is promised at least as much, and that promise is kept. So it does nearly as well as any such rival, whatever else the log has missed.
 """
 
 # %% exercise [markdown] name="pessimistic_sweep" points=3 minutes=7 core=true
@@ -531,7 +533,7 @@ if solved("logged_sweep", "pessimistic_sweep"):
 
 # %% [markdown]
 r"""
-With $c = 0$ only the floor is at work, and the policy keeps to actions that were tried. That is a great improvement, but it still promises $-7.4$, more than any policy can earn, and delivers $-12.8$. Look along the quay. From $(4,2)$ and $(5,2)$ the drivers went East seven times and never once slipped in, so the table thinks that stretch safe. An action that was tried a few times, and was lucky, is nearly as dangerous as one never tried.
+With $c = 0$ only the floor is at work, and the policy keeps to actions that were tried. That is a great improvement, but it still promises $-7.4$, more than any policy can earn, and delivers $-12.8$. Look along the quay. From $(4,2)$ and $(5,2)$ the drivers went East seven times and never once slipped in, so the table thinks that stretch safe. And in $(6,3)$, just above the bay, the arrow points West: one driver tried that, once, and slipped into the bay. An action that was tried a few times, and was lucky, is nearly as dangerous as one never tried.
 
 Raise $c$ to 3. The policy now earns $-8.3$, close to the optimum and far better than the drivers from whom it learned, and it promises less than it delivers. At 10 it cares more for familiar actions than for good ones. At 50 nearly every entry is on the floor, and there is little left to choose by.
 
@@ -541,13 +543,17 @@ There is another way to avoid untried actions: never ask about them. The simples
 
 $$\sum_a \pi(a \mid s)\, A^{\pi_b}(s,a) - \tau\, D_{\mathrm{KL}}\big(\pi(\cdot \mid s) \,\Vert\, \pi_b(\cdot \mid s)\big).$$
 
-The advantage is $A^{\pi_b} = Q^{\pi_b} - V^{\pi_b}$, and the temperature $\tau$ sets the charge. Define
+The advantage is $A^{\pi_b} = Q^{\pi_b} - V^{\pi_b}$, and the temperature $\tau$ sets the charge. A natural guess at the best policy is to start from the drivers' probabilities, and favour the better actions as lesson 6's Boltzmann policy does:
 
 $$\pi^+(a \mid s) = \frac{1}{Z(s)}\, \pi_b(a \mid s)\, \exp\big(A^{\pi_b}(s,a)/\tau\big),$$
 
-where $Z(s)$ makes the probabilities sum to 1. Take logarithms, and the objective turns out to be $\tau \log Z(s) - \tau D_{\mathrm{KL}}(\pi \Vert \pi^+)$. A divergence is least when its two distributions are equal, so the best policy is $\pi^+$. An action that the drivers never take keeps the probability 0.
+where $Z(s)$ makes the probabilities sum to 1. To test the guess, solve for the advantage, $A^{\pi_b} = \tau \log Z + \tau \log(\pi^+ / \pi_b)$, and put that into the objective. The behaviour policy cancels, and leaves
 
-We need not even know $\pi_b$, because the logged actions are draws from it. Clone the log, but let step $i$ count $u_i$ times:
+$$\tau \log Z + \tau \sum_a \pi \log \frac{\pi^+}{\pi_b} - \tau \sum_a \pi \log \frac{\pi}{\pi_b} = \tau \log Z - \tau\, D_{\mathrm{KL}}(\pi \,\Vert\, \pi^+).$$
+
+A divergence is least when its two distributions are equal, so the best policy is indeed $\pi^+$. An action that the drivers never take keeps the probability 0.
+
+We need not even know $\pi_b$, because the logged actions are draws from it: counting them supplies that factor. So clone the log, but let step $i$ count $u_i$ times:
 
 $$u_i = \min\big(\exp(\hat A_i/\tau),\ u_{\max}\big), \qquad \hat A_i = G_i - \hat V(s_i).$$
 
@@ -631,5 +637,7 @@ A log can speak for a policy that did not make it, if each episode is weighted b
 
 Choosing a policy is harder than judging one, because the choice seeks out errors. Q-learning on a fixed log prefers the actions that it knows least about, and nothing corrects it. Pessimism lowers a value by as much as it might be wrong, and advantage-weighted regression imitates the better part of the log. Both can beat the policy that made the data. Neither can find what the log never shows.
 
-**Further reading.** Sutton and Barto, §5.5 and §5.9, for ordinary, weighted and per-decision importance sampling; the last is from Precup, Sutton and Singh, "Eligibility traces for off-policy policy evaluation" (2000). Liu, Bacon and Brunskill, "Understanding the curse of horizon in off-policy evaluation via conditional importance sampling" (2020), show that it need not lower the variance. The effective sample size is from Kong, "A note on importance sampling using standardized weights" (1992). Our doubly robust estimator unrolls the recursion of Jiang and Li, "Doubly robust off-policy value evaluation for reinforcement learning" (2016); Thomas and Brunskill, "Data-efficient off-policy policy evaluation for reinforcement learning" (2016), give it a weighted form. Extrapolation error is from Fujimoto, Meger and Precup, "Off-policy deep reinforcement learning without exploration" (2019). Our pessimistic sweep is a simplified form of that in Rashidinejad and others, "Bridging offline reinforcement learning and imitation learning: a tale of pessimism" (2021). AWR is from Peng and others, "Advantage-weighted regression" (2019). For a survey, see Levine and others, "Offline reinforcement learning" (2020).
+**Further reading.** Sutton and Barto, §5.5 and §5.9, for ordinary, weighted and per-decision importance sampling; the last is from Precup, Sutton and Singh, "Eligibility traces for off-policy policy evaluation" (2000). Liu, Bacon and Brunskill, "Understanding the curse of horizon in off-policy evaluation via conditional importance sampling" (2020), show that it need not lower the variance. For estimators that weight states in place of whole traces, see Liu, Li, Tang and Zhou, "Breaking the curse of horizon" (2018). The effective sample size is from Kong, "A note on importance sampling using standardized weights" (1992). Our doubly robust estimator unrolls the recursion of Jiang and Li, "Doubly robust off-policy value evaluation for reinforcement learning" (2016); Thomas and Brunskill, "Data-efficient off-policy policy evaluation for reinforcement learning" (2016), give it a weighted form.
+
+Extrapolation error is from Fujimoto, Meger and Precup, "Off-policy deep reinforcement learning without exploration" (2019). Our pessimistic sweep is a simplified form of that in Rashidinejad and others, "Bridging offline reinforcement learning and imitation learning: a tale of pessimism" (2021). AWR is from Peng and others, "Advantage-weighted regression" (2019), whose program steadies $\hat A_i$ with lesson 10's $\lambda$. For a survey, see Levine and others, "Offline reinforcement learning" (2020).
 """

@@ -43,15 +43,15 @@ $$J(\pi) = \mathbb{E}\Big[\sum_t \gamma^t \Big(r_t + \beta\, H\big(\pi(\cdot \mi
 
 The weight $\beta > 0$ is the pay for one nat, lesson 1's unit of entropy, and the sum stops when the episode does. Lesson 10 had an entropy bonus too, but only in the actor's loss, where it kept the present choice from hardening. Here it is part of the return, so the agent will *plan* to reach states in which it can afford to be random.
 
-Begin with a single choice, among actions worth $Q(a)$. Which distribution makes $\sum_a \pi(a)\, Q(a) + \beta H(\pi)$ largest? Define
+Begin with a single choice, among actions worth $Q(a)$. Since $H(\pi) = -\sum_a \pi(a) \log \pi(a)$, a distribution over them earns $\sum_a \pi(a)\, \big(Q(a) - \beta \log \pi(a)\big)$. The values ask for all the probability to go to the best action, and the bonus asks for it to be spread evenly. We have met a compromise between the two: lesson 6's **Boltzmann policy**, whose probabilities are in proportion to $e^{Q(a)/\tau}$. Try it with $\beta$ in place of $\tau$, so that $\beta$ is the **temperature**, and move the normalising sum into the exponent:
 
-$$V = \beta \log \sum_a e^{Q(a)/\beta}, \qquad \pi^*(a) = e^{(Q(a) - V)/\beta}.$$
+$$\pi^*(a) = e^{(Q(a) - V)/\beta}, \qquad V = \beta \log \sum_a e^{Q(a)/\beta}.$$
 
-The second is lesson 6's **Boltzmann policy**, with $\beta$ in place of $\tau$, so we call $\beta$ the **temperature**. $V$ is just what makes the probabilities sum to 1. Solving for $Q$ gives $Q(a) = V + \beta \log \pi^*(a)$, and so for any $\pi$,
+So far, $V$ is just what makes the probabilities sum to 1. Solving for $Q$ gives $Q(a) = V + \beta \log \pi^*(a)$, and so any $\pi$ earns
 
-$$\sum_a \pi(a)\, \big(Q(a) - \beta \log \pi(a)\big) = V - \beta\, D_{\mathrm{KL}}(\pi \,\Vert\, \pi^*).$$
+$$\sum_a \pi(a)\, \big(Q(a) - \beta \log \pi(a)\big) = V - \beta \sum_a \pi(a) \log \frac{\pi(a)}{\pi^*(a)} = V - \beta\, D_{\mathrm{KL}}(\pi \,\Vert\, \pi^*).$$
 
-A divergence is never negative, and is zero only when its two distributions agree. So the Boltzmann policy, which lesson 6 offered as a plausible way to explore, is the exact optimum, and it earns $V$. We call $V$ the **soft maximum** of the values. With $A$ actions, it lies between $\max_a Q(a)$ and $\max_a Q(a) + \beta \log A$, so as $\beta \to 0$ it becomes the ordinary one.
+A divergence is never negative, and is zero only when its two distributions agree. So the Boltzmann policy, which lesson 6 offered as a plausible way to explore, is the exact optimum, and it earns $V$. We call $V$ the **soft maximum** of the values. A sum of $A$ positive terms is at least the largest, and at most $A$ times that. So $V$ lies between $\max_a Q(a)$ and $\max_a Q(a) + \beta \log A$, and as $\beta \to 0$ it becomes the ordinary maximum.
 """
 
 # %% exercise [markdown] name="soft_values" points=2 minutes=6 core=true
@@ -122,7 +122,7 @@ Work backwards. The room's value is the soft maximum of nine zeros.
 r"""
 The right door wins more often than not, though nothing lies behind it but choice.
 
-If no entry of a row changes by more than some amount, then neither does its soft maximum. That was all that lesson 5's proof of convergence needed, so for $\gamma < 1$ we can solve the equation by sweeps, just as before.
+Raising any entry of a row raises its soft maximum, and raising them all by the same amount raises it by that amount. So if no entry changes by more than some amount, then neither does the soft maximum. That was all that lesson 5's proof of convergence needed, so for $\gamma < 1$ we can solve the equation by sweeps, just as before.
 """
 
 # %% exercise [markdown] name="soft_sweep" points=3 minutes=7
@@ -150,12 +150,12 @@ Find every state's soft value, and put 0 at the terminal ones. A vector of shape
 
 # %% [markdown]
 r"""
-The widget sweeps the warehouse until the table settles, with $\gamma = 0.99$.
+The widget sweeps the warehouse until the table settles, with $\gamma = 0.99$. Its left map shows $V^*$, with an arrowhead for each action, larger for the likelier. Its right map shows how many times the robot can expect to be in each cell during its first 30 moves.
 
 **Predict.** At a small $\beta$, which way does the robot go? And what does it do at $\beta = 1$?
 
 ??? Answer
-There is one shortest route by the aisle and there are twenty by the hall. At a small $\beta$ they are all about equally likely, so it takes the hall about 20 times in 21. At $\beta = 1$ it never arrives at all. See below.
+There is one shortest route by the aisle and there are twenty by the hall. At a small $\beta$ they are all about equally likely, so it takes the hall about 20 times in 21. At $\beta = 1$ it never arrives at all, for a reason that follows the widget.
 """
 
 # %% demo
@@ -166,7 +166,7 @@ if solved("soft_values", "soft_sweep"):
 r"""
 At $\beta = 0.2$ the robot hardly wastes a move, but it nearly always takes the hall, and it spreads over the whole of it. An $\varepsilon$-greedy robot would make its random moves blindly. This one is random where that costs nothing, and decisive where it matters, as at the hall's far door. (The exit is worth $\beta \log 4$, because one choice is still to be made there, among four equally good actions. The terminal state comes after it.)
 
-Now raise $\beta$. The robot begins to wander, and between 0.7 and 0.8 something breaks: the values turn positive, and the arrows beside the exit point *away* from it. A random move costs 1 and earns $\beta \log 4$, so above $\beta = 1/\log 4 = 0.72$, each random move makes a profit, and it pays never to leave. The bonus is a reward like any other, and the agent will exploit it. What counts is the size of $\beta$ against the rewards, and we shall come back to choosing it.
+Now raise $\beta$. The robot begins to wander, and between 0.7 and 0.8 something breaks: the values turn positive, and the arrows that led into the exit vanish. A random move costs 1 and earns $\beta \log 4$, so above $\beta = 1/\log 4 = 0.72$, each random move makes a profit, and it pays never to leave. The bonus is a reward like any other, and the agent will exploit it. What counts is the size of $\beta$ against the rewards, and we shall come back to choosing it.
 
 ## What is a policy worth now?
 
@@ -211,7 +211,7 @@ if solved("soft_values", "soft_sweep", "soft_policy_values"):
 
 # %% [markdown]
 r"""
-Each policy wins at its own game. The planner's route has the best plain return, and the Boltzmann policy has the best soft one, which is the $V^*$ that the widget shows at $\beta = 0.3$. For the last column we drop a pallet on a random free cell, tell no policy about it, and see how often the robot still arrives within 30 moves. The planner's robot is stopped by any pallet on its route, and a few blind moves do not help it in the aisle. For about half a move a day, the soft robot is stopped less than half as often as the planner's. A pallet in a doorway still stops it.
+Your function has scored five policies from the start, without the bonus and with it. Each wins at its own game. The planner's fixed routes have the best plain return, and the Boltzmann policy has the best soft one, which is the start's $V^*$ in the widget at $\beta = 0.3$. For the last column we drop a pallet on a random free cell, tell no policy about it, and see how often the robot still arrives within 30 moves. The planner's robot is stopped by any pallet on its route, and a few blind moves do not help it in the aisle. For about half a move a day, the soft robot is stopped less than half as often as the planner's. A pallet in a doorway still stops it.
 
 ## A random policy with limits
 
@@ -223,9 +223,9 @@ $$u = \mu + \sigma z, \quad z \sim \mathcal{N}(0, 1), \qquad a = \tanh u.$$
 
 The density of $a$ is not that of $u$. A short interval $du$ is squeezed into one of length $da = (1 - \tanh^2 u)\, du$, and holds the same probability, so the density is *divided* by that factor. The components are independent, so their logarithms add:
 
-$$\log \pi(a \mid s) = \sum_{i=1}^{D} \Big( -\frac{(u_i - \mu_i)^2}{2\sigma_i^2} - \log \sigma_i - \tfrac12 \log 2\pi - \log\big(1 - \tanh^2 u_i\big) \Big).$$
+$$\log \pi(a \mid s) = \sum_{j=1}^{D} \Big( -\frac{(u_j - \mu_j)^2}{2\sigma_j^2} - \log \sigma_j - \tfrac12 \log 2\pi - \log\big(1 - \tanh^2 u_j\big) \Big).$$
 
-A computer rounds $\tanh 20$ to 1, so the last term needs care. Since $1 - \tanh^2 u = 4 / (e^u + e^{-u})^2$, it can be computed without a $\tanh$.
+The first three terms are the normal's log-density, in which $2\pi$ is the number, and the last is for the squeezing. That one needs care, because a computer rounds $\tanh 20$ to 1. Since $1 - \tanh^2 u = 4 / (e^u + e^{-u})^2$, it can be computed without a $\tanh$.
 """
 
 # %% exercise [markdown] name="squashed_log_density" points=3 minutes=8 core=true
@@ -261,7 +261,7 @@ if solved("squashed_log_density"):
 
 # %% [markdown]
 r"""
-On the left, your density lies on the histograms of squashed samples. A wide normal does not give a wide spread of actions: it piles them up at the two limits. On the right is the entropy, $-\mathbb{E}[\log \pi]$, for $\mu = 0$. It peaks near $\sigma = 0.9$, just short of the uniform distribution's $\log 2$. Without the last term it would seem to rise for ever, and the agent would be paid to slam the motor from limit to limit. Notice too that a density's entropy can be negative.
+On the left, your density lies on the histograms of squashed samples. A wide normal does not give a wide spread of actions: it piles them up at the two limits. On the right is the entropy, $-\mathbb{E}[\log \pi]$, for $\mu = 0$. It peaks near $\sigma = 0.9$, just short of the uniform distribution's $\log 2$. Without the last term it would seem to rise for ever, and the agent would be paid to slam the motor from limit to limit. Notice too that this entropy can be negative, since a density, unlike a probability, can exceed 1.
 
 ## Two critics
 
@@ -362,7 +362,7 @@ The soft value of the next state is $\mathbb{E}_{a' \sim \pi}[Q - \beta \log \pi
 
 $$y = r + \gamma\, \Big(\underline{Q}_{\phi^-}(s', a') - \beta \log \pi_\theta(a' \mid s')\Big), \qquad a' \sim \pi_\theta(\cdot \mid s'),$$
 
-or $y = r$ if the episode terminated. Both critics are fitted to it, at the stored actions, as in lesson 11.
+or $y = r$ if the episode terminated. Both critics are fitted to it, at the stored actions, as in lesson 11. Here is their loss, with a helper that draws actions from the actor.
 """
 
 
@@ -419,7 +419,7 @@ What target does the function give to a transition that pays 5 and ends the epis
 r"""
 ## Tuning the temperature
 
-The warehouse showed that a good $\beta$ depends on the size of the rewards, which differs from task to task. It is easier to say how random the policy should be. So choose a **target entropy** $\bar H$, and treat $\beta$ as a price that adjusts until the policy supplies that much. The usual choice is $\bar H = -D$, or −1 for each of an action's components.
+The warehouse showed that a good $\beta$ depends on the size of the rewards, which differs from task to task. It is easier to say how random the policy should be. So choose a **target entropy** $\bar H$, and treat $\beta$ as a price that adjusts until the policy supplies that much. The usual choice, a rule of thumb, is $\bar H = -D$, or −1 for each of an action's components. That is the entropy of an even spread over an interval of length $e^{-1}$, about a fifth of the range.
 
 A batch of fresh actions gives the estimate $\hat H = -\frac1N \sum_i \log \pi_\theta(a_i \mid s_i)$. If it falls short of the target we raise the price, and if it is above, we lower it. The step size is $\alpha$, and stepping in the logarithm keeps $\beta$ positive:
 
@@ -461,7 +461,7 @@ This is the obstacle again, with its values in three different units. Every run 
 
 ## Soft actor-critic
 
-One detail remains. Lesson 11 renewed the frozen critic all at once, every few rounds. SAC moves it a small share $\kappa$ of the way in every round, which is called **Polyak averaging**:
+One detail remains. Lesson 11 renewed the frozen critic all at once, every few rounds. SAC moves it a small share $\kappa$ of the way in every round, so that the targets drift and never jump. This is called **Polyak averaging**:
 
 $$\phi^- \leftarrow \phi^- + \kappa\, (\phi - \phi^-).$$
 """
@@ -561,7 +561,7 @@ if solved("sac_update"):
 
 # %% [markdown]
 r"""
-Both are tested without noise, by the action $\tanh \mu$. SAC has the pendulum up after some 10,000 to 15,000 steps, and its runs differ little. Lesson 11's learner usually takes longer, and how much longer depends on the seed: we stop here at 16,000 steps, where that lesson allowed it nearly 40,000. On the right, the temperature has fallen by itself to a fraction of its first value. While it was high, the bonus kept the actor away from the flat ends of the $\tanh$, where the deterministic actor spends much of its early training.
+Both are tested without noise, by the action $\tanh \mu$. SAC has the pendulum up after some 10,000 to 15,000 steps, and its runs differ little. Lesson 11's learner usually takes longer, and how much longer depends on the seed. A run that is still low at the end may only need more time: we stop here at 16,000 steps, where that lesson allowed nearly 40,000. On the right, the temperature has fallen by itself to a fraction of its first value. While it was high, it did a service that the curves do not show. It kept the actor away from the flat ends of the $\tanh$, where gradients vanish, and where the deterministic actor spends much of its early training.
 
 Do not read too much into three seeds on one task. We changed several things at once, tuned neither method, and have not shown which change did the good. What has made SAC popular is that much the same settings work on many tasks.
 """

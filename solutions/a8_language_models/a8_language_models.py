@@ -4,7 +4,7 @@ r"""
 
 Ask our assistant "Is 91 prime?", and it will hesitate, perhaps, and say yes. It has learned to talk by imitating people, and to most people 91 looks prime. (It is 7 × 13.) We would like it to be right, brief and friendly. Nobody can write down a reward for friendliness, but anybody can read two replies and say which is better. Can we train the assistant on that?
 
-This is how large language models are finished, and in this appendix you will write the methods that are used: a reward model, RLOO, DPO and GRPO. Our model knows four words. That is few enough to list everything that it could ever say, so we can compute what those who train large models can only estimate: the best policy, the distance from it, and the bias of each shortcut. You will also watch the assistant learn to flatter its judge.
+This is how large language models are finished, and in this appendix you will write the methods that are used: a model of the reward, and three ways to tune the assistant, known by their initials as RLOO, DPO and GRPO. Our model knows four words. That is few enough to list everything that it could ever say, so we can compute what those who train large models can only estimate: the best policy, the distance from it, and the bias of each shortcut. You will also watch the assistant learn to flatter its judge.
 
 *About two hours, with a natural break after @ex:fine_tune. Builds on lessons 1, 2 and 9. All of it is an extension beyond the lectures.*
 """
@@ -87,7 +87,7 @@ Compare the places `np.arange(T)` with a *column* of lengths. The result has sha
 
 # %% [markdown]
 r"""
-From here on, arrays have a row for each of $M$ prompts, with $N$ sampled replies in each row, or else all the $K$ possible ones. `EVERY_REPLY` holds all $K = 341$ replies to each of our three prompts, and `log_probs` looks up the logits and calls your function.
+From here on, arrays have a row for each of $M$ prompts, with $N$ sampled replies in each row, or else all the $K$ possible ones. There are $1 + 4 + 16 + 64$ replies that end in a full stop, and 256 that are cut off, so $K = 341$. `EVERY_REPLY` holds them all for each of our three prompts, and `log_probs` looks up the logits and calls your function.
 """
 
 
@@ -106,7 +106,7 @@ if solved("reply_log_probs"):
 
 # %% [markdown]
 r"""
-For each prompt the probabilities add up to 1, which they would not if padding were counted or the full stop left out. The reference knows about 7, guesses about 51, and is confidently wrong about 91.
+For each prompt the probabilities add up to 1, which they would not if padding were counted or the full stop left out. The reference knows about 7, guesses about 51 (which is 3 × 17), and is confidently wrong about 91.
 
 ## A reward from comparisons
 
@@ -182,7 +182,7 @@ $$J(\pi) = \mathbb{E}_{y \sim \pi}\big[r(x,y)\big] - \beta\, D_{\mathrm{KL}}(\pi
 
 and we average it over the prompts. The weight $\beta > 0$ is the price of one nat, lesson 1's unit of divergence. With a uniform reference, the charge would be lesson 10's entropy bonus, up to a constant.
 
-The best policy can be written down. Multiply each of the reference's probabilities by $e^{r/\beta}$, and divide by the total $Z(x)$:
+The best policy can be written down. It should keep to the reference's habits, but lean towards high rewards, and the more so when leaning is cheap. So multiply each of the reference's probabilities by $e^{r/\beta}$, and divide by the total $Z(x)$:
 
 $$\pi^*(y \mid x) = \frac{\pi_{\text{ref}}(y \mid x)\, e^{r(x,y)/\beta}}{Z(x)}, \qquad Z(x) = \sum_y \pi_{\text{ref}}(y \mid x)\, e^{r(x,y)/\beta}.$$
 
@@ -265,9 +265,9 @@ if solved("reply_log_probs", "preference_loss", "tilted_policy"):
 
 # %% [markdown]
 r"""
-At $\beta = 0.5$ the policy is about two nats from the reference, and near the top of the true reward. Its likeliest reply about 91 is "no friend.", which is just what we wanted. Now lower $\beta$. The model's reward goes on rising, while the true reward turns and falls below the dotted line, where it began.
+Each point along the curves is the optimum for one $\beta$, and the dots mark the slider's. At $\beta = 0.5$ the policy is a little under two nats from the reference, and near the top of the true reward. Its likeliest reply about 91 is "no friend.", which is just what we wanted. Now lower $\beta$. The model's reward goes on rising, while the true reward turns and falls below the dotted line, where it began.
 
-This is **reward hacking**, or over-optimisation. The optimiser has no fault, for it is exact. It has searched all replies for those that the model rates highest, and those are the ones that the model most overrates. Gao, Schulman and Hilton measured curves of this shape on large models, with a larger reward model standing in for the raters. Whoever trains a real assistant sees only the rising curve, unless they go back to the raters.
+This is **reward hacking**, or over-optimisation. The optimiser has no fault, for it is exact. It has searched all replies for those that the model rates highest, and those are the ones that the model most overrates. Gao, Schulman and Hilton measured curves of this shape on large models, with a second reward model standing in for the raters. Whoever trains a real assistant sees only the rising curve, unless they go back to the raters.
 
 ## Measuring the distance
 
@@ -311,7 +311,7 @@ if solved("reply_log_probs", "preference_loss", "tilted_policy", "kl_estimator_m
 
 # %% [markdown]
 r"""
-These are the optimal policies for the prompt about 91, from a large $\beta$ to a small one. Near the reference, $k_3$ deserves its popularity: it is unbiased, and far less noisy than $k_1$. Further out, $k_2$ is too large by a factor of two and more, and $k_3$ becomes the noisiest of all. A reply that the policy has nearly given up has a huge $e^{-\ell}$, and once in a long while it is drawn.
+These are the optimal policies for the prompt about 91, from a large $\beta$ to a small one. Both panels divide by the true divergence, so on the left an unbiased estimator lies at 1. Near the reference, $k_3$ deserves its popularity: it is unbiased, and far less noisy than $k_1$. Further out, $k_2$ is too large by a factor of two and more, and $k_3$ becomes the noisiest of all. A reply that the policy has nearly given up has a huge $e^{-\ell}$, and once in a long while it is drawn.
 
 ## REINFORCE again
 
@@ -319,11 +319,11 @@ To climb $J$ from samples, treat the whole reply as one action. That is lesson 2
 
 $$\nabla_\theta J = \mathbb{E}_{y \sim \pi_\theta}\big[(f - b)\, \nabla_\theta \log \pi_\theta(y \mid x)\big].$$
 
-The first language models to be tuned in this way used PPO (appendix A4), with a second large network as a critic, to supply the baseline $b$. There is a cheaper way. Unlike a robot, a language model can be put in the same state as often as we like. So sample a **group** of $N$ replies to each prompt, and compare each with the mean of the others in its group:
+The first language models to be tuned in this way used PPO (appendix A4), with a second large network as a critic, to supply the baseline $b$. There is a cheaper way. Unlike a robot, a language model can be put in the same state as often as we like. So sample a **group** of $N$ replies to each prompt, and let each reply's advantage be its lead over the mean of the others in its group:
 
 $$\Psi_i = f_i - \frac{1}{N - 1} \sum_{j \ne i} f_j.$$
 
-This is lesson 2's leave-one-out estimator, and in this field it is called **RLOO**.
+A reply has no part in its own baseline, so the estimate stays unbiased. This is lesson 2's leave-one-out estimator, and in this field it is called REINFORCE leave-one-out, or **RLOO**.
 """
 
 # %% exercise [markdown] name="rloo_advantages" points=2 minutes=6 core=true
@@ -414,7 +414,7 @@ if solved("reply_log_probs", "preference_loss", "fine_tune"):
 
 # %% [markdown]
 r"""
-Compare these with the replies at the top of the page. With $\beta = 0.5$ the assistant is usually right, seldom hesitates, and is often friendly. It still varies, and now and then it errs, as $\pi^*$ does. With $\beta = 0.05$ it has found the exploit by itself.
+Compare these with the replies at the top of the page. With $\beta = 0.5$ the assistant is usually right, seldom hesitates, and is often friendly. It still varies, and now and then it errs or says "friend" once too often, as $\pi^*$ does. With $\beta = 0.05$ it has found the exploit by itself.
 
 ## Doing without the reward model
 
@@ -450,7 +450,11 @@ You have already written the loss. All that is new is the rewards that go into i
 
 # %% [markdown]
 r"""
-Does it really reach the same place? To compare like with like, let the raters' taste be exactly our reward model, with $\beta = 0.5$. We run DPO twice. One run has ideal data: at each step, fresh pairs from among all the replies, with the exact share of the votes for each. The other has what a real project has, a fixed set of the reference's replies (here 600 pairs) with one vote on each pair.
+For a single vote in favour of $y$ over $y'$, what you have written is the formula by which DPO is usually known:
+
+$$-\log \sigma\Big(\beta \log \frac{\pi_\theta(y \mid x)}{\pi_{\text{ref}}(y \mid x)} - \beta \log \frac{\pi_\theta(y' \mid x)}{\pi_{\text{ref}}(y' \mid x)}\Big).$$
+
+Does it really reach the same place as RLOO? To compare like with like, let the raters' taste be exactly our reward model, with $\beta = 0.5$. We run DPO twice. One run has ideal data: at each step, fresh pairs from among all the replies, with the exact share of the votes for each. The other has what a real project has, a fixed set of the reference's replies (here 600 pairs) with one vote on each pair.
 """
 
 # %% demo
@@ -460,17 +464,17 @@ if solved("reply_log_probs", "preference_loss", "tilted_policy", "fine_tune", "d
 
 # %% [markdown]
 r"""
-By quite different roads, RLOO and ideal DPO both close in on the policy that you wrote down in @ex:tilted_policy. On the right, each dot is one reply to one prompt. RLOO is least accurate on rare replies, which it seldom samples.
+On the left is each policy's divergence from the $\pi^*$ that you wrote down in @ex:tilted_policy. By quite different roads, RLOO and ideal DPO both close in on it. On the right, each dot is one reply to one prompt, and lies on the diagonal if its probability is right. RLOO is least accurate on rare replies, which it seldom samples.
 
 With the fixed votes, DPO approaches at first and then moves away. A rare reply may have appeared in just one pair. That one vote looks unanimous, so the loss goes on falling as the pair's implicit rewards move apart, whatever $\beta$ is. A reward model with three weights could not fit such an accident, but a whole policy can. In practice, DPO is stopped early.
 
 ## Rewards that can be verified
 
-For arithmetic or code we need no raters: a program can check the answer, and pay 1 or 0. Such a **verifier** is much harder to flatter, so $\beta$ is often small, and from here on it is 0. The best-known method for this setting is **group relative policy optimisation** (GRPO). It samples groups, as RLOO does, and normalises twice. It divides each advantage by the group's standard deviation, and each reply's log-probability by its length:
+For arithmetic or code we need no raters: a program can check the answer, and pay 1 or 0. Such a **verifier** is much harder to flatter, so $\beta$ is often small, and from here on it is 0. The best-known method for this setting is **group relative policy optimisation** (GRPO). It samples groups, as RLOO does, and normalises twice. It divides each advantage by the group's standard deviation, to put all prompts on one scale. And it divides each reply's log-probability by its length, which makes it a mean over the tokens:
 
 $$\Psi_i = \frac{r_i - \operatorname{mean}(r)}{\operatorname{std}(r) + \epsilon}, \qquad L = -\frac1N \sum_i \frac{\Psi_i}{|y_i|} \log \pi_\theta(y_i \mid x).$$
 
-The mean and the standard deviation are those of the group's $N$ rewards, and $\epsilon$ is a small constant. (In full, GRPO clips each token's probability ratio as appendix A4's PPO does, and adds $\beta k_3$ for each token to the loss. On the first step with a batch nothing is clipped, and the gradient is that of $L$.)
+The mean and the standard deviation are those of the group's $N$ rewards, and $\epsilon$ is a small constant that saves us from dividing by 0. (In full, GRPO clips each token's probability ratio as appendix A4's PPO does, and adds $\beta k_3$ for each token to the loss. On the first step with a batch nothing is clipped, and the gradient is that of $L$.)
 """
 
 # %% exercise [markdown] name="grpo_advantages" points=2 minutes=5
@@ -506,13 +510,13 @@ Try it in your head on two prompts: an easy one whose replies are all right, and
 r"""
 Both divisions look like harmless housekeeping. But a baseline is *subtracted*, and we have no theorem about dividing. Take the standard deviation first, leaving out the lengths and $\epsilon$.
 
-Let a prompt be answered rightly with probability $p$, so that its true gradient is $\nabla_\theta p$. Since $p$ is the sum of the right replies' probabilities, lesson 2's trick gives
+Let a prompt be answered rightly with probability $p$. That is also its expected reward, so the true gradient is $\nabla_\theta p$. Since $p$ is the sum of the right replies' probabilities, lesson 2's trick gives
 
 $$\nabla_\theta p = \sum_{y \text{ right}} \pi_\theta(y \mid x)\, \nabla_\theta \log \pi_\theta(y \mid x) = p\; \mathbb{E}\big[\nabla_\theta \log \pi_\theta(y \mid x) \;\big|\; y \text{ is right}\big].$$
 
-So the score's mean among right replies is $\nabla_\theta p / p$. The same argument for $1 - p$ makes it $-\nabla_\theta p / (1 - p)$ among wrong ones. Suppose that a share $q$ of a group is right, so that its standard deviation is $\sqrt{q(1-q)}$. Then right replies have $\Psi = (1-q)/\sqrt{q(1-q)}$ and wrong ones $\Psi = -q/\sqrt{q(1-q)}$, and such groups' estimates average
+So the score's mean among right replies is $\nabla_\theta p / p$. The same argument for $1 - p$ makes it $-\nabla_\theta p / (1 - p)$ among wrong ones. Suppose that a share $q$ of a group is right, so that its standard deviation is $\sqrt{q(1-q)}$. Then right replies have $\Psi = (1-q)/\sqrt{q(1-q)}$ and wrong ones $\Psi = -q/\sqrt{q(1-q)}$, and the estimate $\frac1N \sum_i \Psi_i \nabla_\theta \log \pi_\theta(y_i \mid x)$ has a share $q$ of its terms of the first kind. Over all such groups, it averages
 
-$$\frac{q(1-q)}{\sqrt{q(1-q)}} \Big(\frac1p + \frac{1}{1-p}\Big) \nabla_\theta p = \frac{\sqrt{q(1-q)}}{p(1-p)}\, \nabla_\theta p.$$
+$$q\, \frac{1-q}{\sqrt{q(1-q)}}\, \frac{\nabla_\theta p}{p} + (1-q)\, \frac{q}{\sqrt{q(1-q)}}\, \frac{\nabla_\theta p}{1-p} = \frac{\sqrt{q(1-q)}}{p(1-p)}\, \nabla_\theta p.$$
 
 The right-hand side also covers a group that is all right or all wrong, which teaches nothing. So GRPO's expected step points the right way for each prompt, but is multiplied by a weight that depends on $p$.
 """
@@ -549,7 +553,7 @@ if solved("reply_log_probs", "grpo_advantages", "grpo_prompt_weight"):
 
 # %% [markdown]
 r"""
-On the left, your formula meets a simulation with your advantages. RLOO would give every prompt the weight 1, as GRPO does with groups of two. With larger groups the weight approaches $1/\sqrt{p(1-p)}$, so that very easy and very hard prompts count for more than middling ones. Where prompts compete for the same parameters, GRPO thus climbs something other than the mean success rate. You may like that objective better, but you should know that you have chosen it.
+On the left, the curves are your formula, and the dots are a simulation with your advantages. RLOO would give every prompt the weight 1, as GRPO does with groups of two. In larger groups $q$ stays close to $p$, and the weight approaches $1/\sqrt{p(1-p)}$, so that very easy and very hard prompts count for more than middling ones. Where prompts compete for the same parameters, GRPO thus climbs something other than the mean success rate. You may like that objective better, but you should know that you have chosen it.
 
 On the right is the division by length, in a run that follows the exact expected gradient, so that nothing is noise. We look at replies that begin with their answer. The verifier ignores whatever comes after it, and with a constant in place of $|y|$, their length does not change at all. Under GRPO, a right reply is rewarded more if it is short, and a wrong one is *punished less if it is long*. The model learns to go on talking when it is wrong: only a little here, where it has four tokens at most. Liu and others pointed out both biases, and their remedy, Dr. GRPO, is to drop both divisions. What remains is RLOO, times $(N-1)/N$.
 """
@@ -580,5 +584,7 @@ r"""
 
 A language model is a policy whose actions are tokens, and a reply's log-probability is a masked sum. Comparisons give a reward through the Bradley–Terry model. That reward is right only near the data, so we charge for the divergence from the reference, and the optimum is then the reference tilted by $e^{r/\beta}$. RLOO climbs to it by sampling, with the other replies to the same prompt as a baseline. DPO reaches it by fitting the policy to the votes directly, if there are enough of them. With too small a $\beta$, the optimum itself is an exploit. Up to a constant factor, GRPO is RLOO with two divisions, of which one reweights the prompts and the other punishes long failures less than short ones.
 
-**Further reading.** The model of comparisons is from Bradley and Terry, "Rank analysis of incomplete block designs" (1952). For RLHF, see Christiano and others, "Deep reinforcement learning from human preferences" (2017), Ziegler and others, "Fine-tuning language models from human preferences" (2019), and Gao, Schulman and Hilton, "Scaling laws for reward model overoptimization" (2023). The three estimators are in Schulman's note "Approximating KL divergence" (2020). RLOO is from Kool, van Hoof and Welling, "Buy 4 REINFORCE samples, get a baseline for free!" (2019), and was brought to language by Ahmadian and others, "Back to basics" (2024). DPO is from Rafailov and others, "Direct preference optimization" (2023), and its overfitting is analysed by Azar and others, "A general theoretical paradigm to understand learning from human preferences" (2024). GRPO is from Shao and others, "DeepSeekMath" (2024), and Dr. GRPO from Liu and others, "Understanding R1-Zero-like training" (2025).
+**Further reading.** The model of comparisons is from Bradley and Terry, "Rank analysis of incomplete block designs" (1952). For RLHF, see Christiano and others, "Deep reinforcement learning from human preferences" (2017), Ziegler and others, "Fine-tuning language models from human preferences" (2019), and Gao, Schulman and Hilton, "Scaling laws for reward model overoptimization" (2023). The three estimators are in Schulman's note "Approximating KL divergence" (2020). RLOO is from Kool, van Hoof and Welling, "Buy 4 REINFORCE samples, get a baseline for free!" (2019), and was brought to language by Ahmadian and others, "Back to basics" (2024).
+
+DPO is from Rafailov and others, "Direct preference optimization" (2023), and its overfitting is analysed by Azar and others, "A general theoretical paradigm to understand learning from human preferences" (2024). GRPO is from Shao and others, "DeepSeekMath" (2024), who used it with a reward model, and Dr. GRPO from Liu and others, "Understanding R1-Zero-like training" (2025). On differentiating an estimate of the divergence, see Tang and Munos, "On a few pitfalls in KL divergence gradient estimation for RL" (2025).
 """

@@ -117,6 +117,7 @@ def test_rloo_and_ideal_dpo_reach_the_optimum_and_few_votes_do_not(phi, rng):
     tuned = ref.fine_tune(REFERENCE, write, reward, 0.5, Adam(0.1).descend, 300)
     assert gap(tuned) < 0.05 < 1 < gap(REFERENCE)
     assert np.sum(probs(tuned) * RIGHT) / 3 > 0.85
+    assert 0.05 < np.sum(probs(tuned) * (FEATURES[..., 1] > 1)) / 3 < 0.4
     hacked = ref.fine_tune(REFERENCE, write, reward, 0.05, Adam(0.1).descend, 300)
     # On some prompts it may settle for two "friend"s, short of the optimum's three.
     assert np.sum(probs(hacked) * FEATURES[..., 1]) / 3 > 2

@@ -43,6 +43,7 @@ def test_the_hall_is_taken_twenty_times_in_twenty_one():
 def test_above_the_price_of_a_move_the_robot_lives_on_the_bonus():
     assert table(0.7)[START].max() < 0 < table(0.8)[START].min()
     assert policy(0.8)[WAREHOUSE.state(5, 1), EAST] < 1e-3
+    assert policy(0.8)[WAREHOUSE.state(6, 2), SOUTH] < 1e-3
     assert whereabouts(policy(1.0))[:, EXIT].sum() < 1e-9
 
 

@@ -12,7 +12,7 @@ from rl_helpers.figures import learned_models as shown
 from rl_helpers.gridworld import EAST, NORTH, WEST
 from rl_helpers.judging.model_based import MisshapenModel, oldest_and_newest
 from rl_helpers.judging.shared.tabular import intended_route
-from rl_helpers.maze import MAZE, Maze
+from rl_helpers.maze import DOOR, MAZE, Maze
 
 ref = reference("a5_model_based")
 SEEDS = range(300, 307)
@@ -33,6 +33,18 @@ def test_the_widget_first_shows_a_blank_table_beside_a_whole_route():
     alone, planned = ref.run_dyna(maze, 0, 500, 0), ref.run_dyna(Maze(), 10, 500, 0)
     assert 0 < alone.any(axis=1).sum() <= sum(maze.rewards) < 5
     assert len(intended_route(MAZE, planned)) == shown.LONG_WAY
+
+
+def test_the_widgets_only_zero_is_in_a_cell_that_was_never_entered():
+    entered = set()
+
+    def recall(model, now, **options):
+        entered.update(s_next for _, s_next, _, _ in model.values())
+        return ref.as_remembered(model, now, **options)
+
+    q = ref.run_dyna(Maze(), 10, 500, 0, recall)
+    (blank,) = set(np.flatnonzero(~q[: MAZE.end].any(axis=1))) - {MAZE.state(*DOOR)}
+    assert blank not in entered
 
 
 def test_planning_buys_real_steps():
@@ -119,6 +131,7 @@ def test_220_real_steps_are_as_good_as_the_true_model(runs):
     returns = np.array([[*map(shown.trace_return, run)] for run in runs])
     assert returns[:, -1] == pytest.approx(shown.trace_return(informed), abs=15)
     assert np.median(returns[:, 0]) < -450
+    assert np.median(returns[:, 1]) == pytest.approx(shown.trace_return(informed), abs=25)
 
 
 def test_that_agent_does_as_well_as_lesson_11_from_all_round_the_circle(runs):

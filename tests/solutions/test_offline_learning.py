@@ -10,7 +10,7 @@ from scipy.special import rel_entr, softmax
 from grading.authoring.installed import reference
 from rl_helpers.clinic import CLINIC, DOCTORS, PROPOSAL, every_record, treat
 from rl_helpers.figures import offline
-from rl_helpers.gridworld import EAST
+from rl_helpers.gridworld import EAST, WEST
 from rl_helpers.judging import exact
 from rl_helpers.judging.offline_learning import (
     mean_square_weight,
@@ -66,6 +66,17 @@ def test_ordinary_estimates_are_mostly_low_and_a_third_reject_the_proposal():
     assert w.max() == pytest.approx(243)
 
 
+def test_the_humps_count_the_patients_who_were_treated_as_the_proposal_prefers():
+    (states, actions, rewards), chances, w = listed()
+    matches = (actions == PROPOSAL.argmax(axis=1)[states[:, :-1]]).all(axis=1)
+    assert chances @ matches == pytest.approx(0.01, abs=0.004)
+    logs = offline.possible_logs(chances, 100, 4000)
+    estimates, found = ref.ordinary_terms(w, rewards, 1)[logs].mean(axis=1), matches[logs].sum(1)
+    assert estimates.mean() == pytest.approx(modelled_worth(), abs=0.12)
+    for count, hump in enumerate([1.3, 2.9, 4.5]):
+        assert np.mean(abs(estimates[found == count] - hump) < 0.8) > 0.75
+
+
 def test_the_four_estimators_have_the_stated_errors():
     biases, spreads = marks()
     assert biases == pytest.approx([0, 0, 0, 0.07], abs=0.005)
@@ -73,6 +84,9 @@ def test_the_four_estimators_have_the_stated_errors():
     assert spreads == pytest.approx([1.84, 1.03, 0.50, 0.58], abs=0.005)
     assert modelled_worth(0.2) < modelled_worth(0, 5, DOCTORS)
     assert marks(error=0)[1][2] > 0.7 * spreads[2]
+    hopeless_biases, hopeless_spreads = marks(error=1)
+    assert hopeless_biases[2] == pytest.approx(0, abs=1e-12)
+    assert hopeless_spreads[2] > spreads[1]
     for error in (0, 0.2):
         assert (marks(weeks=6, error=error)[1] > marks(error=error)[1]).all()
         assert marks(patients=10, error=error)[1].argmin() == 3
@@ -133,6 +147,10 @@ def test_the_penalty_does_what_the_text_says():
     assert outcome(0)[0] > BEST
     along = np.isin(LOG.states, [YARD.state(4, 2), YARD.state(5, 2)]) & (LOG.actions == EAST)
     assert [YARD.cells[s][1] > 1 for s in LOG.next_states[along]] == [True] * 7
+    above = YARD.state(6, 3)
+    assert outcome(0)[2][above].argmax() == WEST
+    slips = LOG.next_states[(LOG.states == above) & (LOG.actions == WEST)]
+    assert slips.tolist() == [YARD.state(6, 2)]
     assert outcome(3)[0] < outcome(3)[1] == pytest.approx(-8.3, abs=0.05)
     assert outcome(10)[1] < -15
     assert (outcome(50)[2][YARD.state(*YARD.start)] == offline.FLOOR).all()
