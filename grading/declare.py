@@ -140,6 +140,8 @@ class Paper:
     task: str  # Markdown, complete without the lesson, that names the arguments
     draw: Callable[[np.random.Generator], dict[str, Any]]  # arguments, in order, and small
     calculator: bool = False  # without one, only draws whose answer has three decimals are used
+    method: str = ""  # Markdown for the key: how a person works it
+    unfit: Sequence[str] = ()  # known mistakes that make sense only in the notebook
 
 
 Exercise = Function | Sampler | Learner | Answer | Puzzle

@@ -64,7 +64,8 @@ def given(arguments: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 def value(x: Any) -> Markup:
-    array = None if isinstance(x, tuple) else numeric(x)
+    records = isinstance(x, tuple) or (isinstance(x, list) and any(isinstance(y, tuple) for y in x))
+    array = None if records else numeric(x)
     if array is None or array.ndim > 2:
         listed = isinstance(x, list | tuple | np.ndarray)
         return Markup("({})").format(Markup(", ").join(map(value, x))) if listed else Markup("…")

@@ -3,8 +3,9 @@
 import ast
 import copy
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import symtable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from rl_helpers.checking.compare import Tolerance, difference
 from rl_helpers.checking.isolation import quiet
 from rl_helpers.checking.plain import plain
 
-DRAWS = 300
-MOST_LINES = 9  # of code to be read
+DRAWS, CANDIDATES = 300, 8
+MOST_LINES, LONGEST_LINE = 9, 88  # of code to be read
 VISIBLY = Tolerance(0, 0.02)  # two results that a marker could tell apart
 
 Arguments = dict[str, Any]
@@ -33,8 +34,8 @@ class Question:
     paper: Paper
     arguments: Arguments
     answer: Any
-    working: dict[str, list[Any]]
     wrong: list[tuple[Mistake, Any]]  # known mistakes, with what each gives here
+    working: dict[str, list[Any]] = field(default_factory=dict)
     code: str = ""
     mended: list[str] = field(default_factory=list)  # the reference's lines that the code lacks
 
@@ -59,60 +60,87 @@ def versions(
 
 
 def readable_bugs(lesson: Lesson, paper: Paper) -> Iterator[Mistake]:
-    """The short known mistakes that give a wrong number on inputs as small as the paper's."""
+    """The known mistakes that can be read alone, and show on inputs as small as the paper's."""
     rng = np.random.default_rng(0)
     inputs = [paper.draw(rng) for _ in range(12)]
-    right = [_result(lesson, paper, {}, arguments) for arguments in inputs]
+    right = [*map(_solver(lesson, paper, {}), inputs)]
+    elsewhere = lesson.namespace.keys() - {"np", paper.name}
     for mistake in _mistakes(lesson, paper):
         code = _code(lesson, paper, mistake.code)
-        results = [_result(lesson, paper, mistake.code, arguments) for arguments in inputs]
-        if code.count("\n") < MOST_LINES and sum(map(_differs, right, results)) >= 3:
+        lines = code.splitlines()
+        (scope,) = symtable.symtable(code, paper.name, "exec").get_children()
+        if len(lines) > MOST_LINES or max(map(len, lines)) > LONGEST_LINE:
+            continue
+        if elsewhere & {x.get_name() for x in scope.get_symbols() if x.is_global()}:
+            continue
+        if sum(map(_differs, right, map(_solver(lesson, paper, mistake.code), inputs))) >= 3:
             yield mistake
 
 
 def draw(
     lesson: Lesson, paper: Paper, rng: np.random.Generator, bug: Mistake | None, taken: list[Any]
 ) -> Question:
-    """Numbers that come out neatly and, if they can, otherwise than in the versions so far."""
-    fitting = None
+    """Numbers that come out neatly and, if they can, otherwise than in the versions so far. Of a
+    few such, those that tell the most known mistakes from the right answer."""
+    solve = _solver(lesson, paper, {})
+    known = [
+        (m, _solver(lesson, paper, m.code)) for m in ([bug] if bug else _mistakes(lesson, paper))
+    ]
+    fresh: list[Question] = []
+    stale: list[Question] = []
     for _ in range(DRAWS):
         arguments = paper.draw(rng)
-        answer = _result(lesson, paper, {}, arguments)
+        answer = solve(arguments)
         if answer is None or not (paper.calculator or _neat(answer)):
             continue
-        if not bug or _differs(answer, _result(lesson, paper, bug.code, arguments)):
-            fitting = arguments, answer
-            if all(difference(other, answer, VISIBLY) for other in taken):
-                break
-    if fitting is None:
+        results = [(mistake, attempt(arguments)) for mistake, attempt in known]
+        wrong = _distinct([(m, result) for m, result in results if _differs(answer, result)])
+        if wrong or not bug:
+            new = all(difference(other, answer, VISIBLY) for other in taken)
+            (fresh if new else stale).append(Question(lesson.name, paper, arguments, answer, wrong))
+        if len(fresh) == CANDIDATES:
+            break
+    if not (fresh or stale):
         raise CourseError(f"{paper.name}: no draw of its quiz question has a neat answer.")
-    arguments, answer = fitting
-    known = [bug] if bug else _mistakes(lesson, paper)
-    results = [(m, _result(lesson, paper, m.code, arguments)) for m in known]
-    wrong = [(mistake, result) for mistake, result in results if _differs(answer, result)]
-    code = _code(lesson, paper, bug.code) if bug else ""
-    mended = [
-        x.strip() for x in _code(lesson, paper, {}).splitlines() if x not in code.splitlines()
-    ]
-    steps = working(lesson, paper.name, arguments)
-    return Question(lesson.name, paper, arguments, answer, steps, wrong, code, mended * bool(bug))
+    best = max(fresh or stale, key=lambda question: len(question.wrong))
+    best = replace(best, working=working(lesson, paper.name, best.arguments))
+    if not bug:
+        return best
+    code, reference = _code(lesson, paper, bug.code), _code(lesson, paper, {})
+    mended = [x.strip() for x in reference.splitlines() if x not in code.splitlines()]
+    return replace(best, code=code, mended=mended)
 
 
-def _mistakes(lesson: Lesson, paper: Paper) -> Sequence[Mistake]:
+def _mistakes(lesson: Lesson, paper: Paper) -> list[Mistake]:
     exercise = next((x for x in lesson.exercises if x.name == paper.name), None)
     if not isinstance(exercise, Function):
         raise CourseError(f"{lesson.name}: the quiz names {paper.name}, which is no `Function`.")
-    return exercise.mistakes
+    if unknown := {*paper.unfit} - {mistake.name for mistake in exercise.mistakes}:
+        raise CourseError(
+            f"{paper.name}: the quiz names {min(unknown)}, which is no mistake of it."
+        )
+    return [mistake for mistake in exercise.mistakes if mistake.name not in paper.unfit]
 
 
-def _result(lesson: Lesson, paper: Paper, edit: Edit, arguments: Arguments) -> Any:
-    """None if it raises."""
+def _solver(lesson: Lesson, paper: Paper, edit: Edit) -> Callable[[Arguments], Any]:
+    """The exercise with this edit. It gives None where that raises."""
     function = lesson.namespace_with(paper.name, edit)[paper.name]
-    try:
-        with quiet():
-            return plain(function(*copy.deepcopy([*arguments.values()])))
-    except Exception:
-        return None
+
+    def solve(arguments: Arguments) -> Any:
+        try:
+            with quiet():
+                return plain(function(*copy.deepcopy([*arguments.values()])))
+        except Exception:
+            return None
+
+    return solve
+
+
+def _distinct(wrong: list[tuple[Mistake, Any]]) -> list[tuple[Mistake, Any]]:
+    """Of the mistakes that give one result, the first."""
+    return [
+        x for i, x in enumerate(wrong) if all(difference(y, x[1], VISIBLY) for _, y in wrong[:i])
+    ]
 
 
 def _differs(right: Any, result: Any) -> bool:

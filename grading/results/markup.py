@@ -27,6 +27,7 @@ VERBATIM = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|eqnarray|gather|gathered|multline)\*?\}")
+OPERATOR = re.compile(r"\\(?:log|ln|exp|tanh|sin|cos|max|min)(?= +[\w\\])(?! +\\(?:left|[bB]ig))")
 PLACE, PICTURE = re.compile("\ue000(\\d+)\ue001"), "\ue002"
 TAGS = """
     p br em strong code pre blockquote ul ol li hr table thead tbody tr th td math mi mn mo ms
@@ -110,6 +111,7 @@ def _mathml(tex: str, display: str) -> str:
     try:
         if len(tex) <= MAX_FORMULA:
             tex = tex.replace("<", r"\lt ").replace(">", r"\gt ").replace(PICTURE, "")
+            tex = OPERATOR.sub(r"\g<0>\\,", tex)  # it would print "logp"
             # The converter lays out `align*`, but none of its relatives.
             return latex2mathml.converter.convert(ALIGNED.sub(r"\1{align*}", tex), display=display)
     except Exception:  # the converter has no common base class for its errors

@@ -10,6 +10,8 @@ PAPERS = [
         r"$\sigma$ = `std`. Give a row for each draw: the derivatives of its log-density by "
         r"$\mu$ and by $\sigma$.",
         lambda rng: dict(x=integers(rng, 2), mean=number(rng), std=one_of(rng, 2.0, 5.0)),
+        method=r"By $\mu$, $(x - \mu) / \sigma^2$; by $\sigma$, $(x - \mu)^2 / \sigma^3 - 1 / "
+        r"\sigma$.",
     ),
     Paper(
         "score_function_gradient",
@@ -17,6 +19,7 @@ PAPERS = [
         r"$\nabla_\theta \log p_\theta(x_i)$. Give the score-function estimate of the gradient "
         "of the expected value, with no baseline.",
         lambda rng: dict(values=integers(rng, 4), scores=integers(rng, (4, 2), -3, 3)),
+        method="Multiply each row of `scores` by its value, and average the rows.",
     ),
     Paper(
         "leave_one_out_gradient",
@@ -24,5 +27,7 @@ PAPERS = [
         "score-function estimate of the gradient, with the mean value of the *other* samples as "
         "each sample's baseline.",
         lambda rng: dict(values=integers(rng, 3), scores=integers(rng, (3, 2), -3, 3)),
+        method="Subtract each sample's baseline from its value, multiply its row of `scores` by "
+        "that, and average the rows.",
     ),
 ]

@@ -9,6 +9,7 @@ PAPERS = [
         "`P[s][a, s']` is the chance of reaching $s'$ by action $a$ in state $s$, and `R[s][a, "
         "s']` is the reward. Give the expected reward of each state (row) and action (column).",
         lambda rng: dict(P=tenths(rng, (2, 2, 2)), R=integers(rng, (2, 2, 2))),
+        method=r"$\sum_{s'} P(s' \mid s, a) R(s, a, s')$.",
     ),
     Paper(
         "trace_probability",
@@ -22,11 +23,13 @@ PAPERS = [
             states=rng.integers(2, size=2),
             actions=rng.integers(2, size=1),
         ),
+        method=r"$p_0(s_0)$, times $\pi(a_t \mid s_t) P(s_{t+1} \mid s_t, a_t)$ for each step.",
     ),
     Paper(
         "returns_along_trace",
         "An episode pays these `rewards`, and the discount is `gamma`. Give the return $G_t$ "
         "from every step $t$.",
         lambda rng: dict(rewards=integers(rng, 3), gamma=gamma(rng)),
+        method=r"From the last step backwards, $G_t = r_t + \gamma G_{t+1}$.",
     ),
 ]

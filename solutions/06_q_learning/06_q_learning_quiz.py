@@ -13,6 +13,7 @@ PAPERS = [
             targets=integers(rng, 3, -9, 9),
             alphas=rng.permutation([0.5, 0.2, 0.1]),
         ),
+        method=r"Each target $y$ turns the estimate $m$ into $m + \alpha (y - m)$.",
     ),
     Paper(
         "td_zero",
@@ -28,6 +29,8 @@ PAPERS = [
             alpha=one_of(rng, 0.1, 0.2),
             gamma=gamma(rng),
         ),
+        method=r"Each step adds $\alpha (r + \gamma V(s') - V(s))$ to $V(s)$. After termination, "
+        "0 stands for $V(s')$.",
     ),
     Paper(
         "q_learning_update",
@@ -44,5 +47,7 @@ PAPERS = [
             alpha=one_of(rng, 0.1, 0.2),
             gamma=gamma(rng),
         ),
+        method=r"$Q(s, a) + \alpha (r + \gamma \max_b Q(s', b) - Q(s, a))$. After termination, 0 "
+        "stands for the maximum.",
     ),
 ]

@@ -16,6 +16,8 @@ PAPERS = [
             n=2,
             gamma=gamma(rng),
         ),
+        method="With $m$ the smaller of $n$ and the steps left, add $m$ discounted rewards and "
+        r"$\gamma^m V(s_{t+m})$. A terminal state counts 0, whatever the critic says.",
     ),
     Paper(
         "expected_sarsa_target",
@@ -30,6 +32,8 @@ PAPERS = [
             gamma=gamma(rng),
             epsilon=one_of(rng, 0.1, 0.2, 0.3),
         ),
+        method=r"$r + \gamma ((1 - \varepsilon) M + \varepsilon m)$, where $M$ is the largest "
+        "value and $m$ their mean.",
     ),
     Paper(
         "double_q_target",
@@ -44,5 +48,7 @@ PAPERS = [
             terminated=False,
             gamma=gamma(rng),
         ),
+        method=r"`learning_row` chooses the action. The target is $r$ plus $\gamma$ times that "
+        "action's entry in `other_row`.",
     ),
 ]

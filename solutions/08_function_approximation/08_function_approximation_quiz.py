@@ -8,15 +8,18 @@ from grading.inputs.paper import gamma, integers, number
 PAPERS = [
     Paper(
         "bin_index",
-        "Each axis from `low` to `high` is cut into `bins` equal bins, and a state outside "
-        "falls into the nearest. The cells are numbered from 0 with the last axis running "
-        "fastest. Give the cell of each row of `states`.",
+        "Axis $j$, from `low[j]` to `high[j]`, is cut into `bins[j]` equal bins, and a state "
+        "outside falls into the nearest. The cells are numbered from 0 with the last axis "
+        "running fastest. Give the cell of each row of `states`.",
         lambda rng: dict(
             states=integers(rng, (2, 2), -1, 7) + 0.5,
             low=np.zeros(2),
             high=np.full(2, 6.0),
             bins=rng.permutation([2, 3]),
         ),
+        method="Find each axis's bin, counting from 0. The cell is the first bin times "
+        "`bins[1]`, plus the second.",
+        unfit=["no-clipping", "one-bin-too-many"],
     ),
     Paper(
         "fit_linear_values",
@@ -26,6 +29,8 @@ PAPERS = [
         lambda rng: dict(
             X=integers(rng, (2, 2), -1, 3), y=10 * integers(rng, 2, -2, 3), alpha=0.2, steps=2
         ),
+        method=r"Each step moves $\phi$ by $-\alpha$ times the mean, over the rows, of $(x \cdot "
+        r"\phi - y) x$.",
     ),
     Paper(
         "semi_gradient_step",
@@ -43,5 +48,7 @@ PAPERS = [
             alpha=0.1,
             gamma=gamma(rng),
         ),
+        method=r"With $\delta = r + \gamma \max_b Q(s', b) - Q(s, a)$, add $\alpha \delta x$ to "
+        "column $a$ alone.",
     ),
 ]

@@ -17,13 +17,17 @@ PAPERS = [
             returns=5 * integers(rng, 2, -2, 3),
             baseline=5 * number(rng, -1, 2),
         ),
+        calculator=True,
+        method="Action $a$'s score is the $a$th unit vector less `policy`, and its estimate is "
+        "that times $G - b$. Weight the estimates by `policy`, and then their squared "
+        "distances from the mean.",
     ),
     Paper(
         "gae_advantages",
-        "Each row of `rewards` is a step. `values` and `next_values` are the critic's values before and "
-        "after it. `terminated` and `truncated` say whether an episode ended there, and how. "
-        r"Give the generalised advantage estimates, with $\gamma$ = `gamma` and $\lambda$ = "
-        "`lam`.",
+        "Each row of `rewards` is a step, and nothing is known after the last. `values` and "
+        "`next_values` are the critic's values before and after it. `terminated` and "
+        "`truncated` say whether an episode ended there, and how. Give the generalised "
+        r"advantage estimates, with $\gamma$ = `gamma` and $\lambda$ = `lam`.",
         lambda rng: dict(
             rewards=integers(rng, (3, 1)),
             values=(v := 10 * integers(rng, (4, 1), -2, 3))[:3],
@@ -33,12 +37,17 @@ PAPERS = [
             gamma=gamma(rng),
             lam=0.5,
         ),
+        method=r"$\delta_t = r_t + \gamma V(s_{t+1}) - V(s_t)$, with 0 for $V(s_{t+1})$ after "
+        r"termination. From the last step backwards, $A_t = \delta_t + \gamma \lambda "
+        r"A_{t+1}$, but $A_t = \delta_t$ where an episode ends in either way.",
     ),
     Paper(
         "standardise_weights",
         "Standardise the `advantages`, so that as a batch they have mean 0 and standard "
-        "deviation 1. The variance divides by their number.",
+        "deviation 1. The variance divides by their number. Code may add `1e-08` to a divisor, "
+        "lest it be 0.",
         lambda rng: dict(advantages=integers(rng, 4)),
         calculator=True,
+        method="Subtract the mean, and divide by the root of the mean squared deviation.",
     ),
 ]

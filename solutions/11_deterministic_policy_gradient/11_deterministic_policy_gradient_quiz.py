@@ -16,6 +16,7 @@ PAPERS = [
             high=integers(rng, 2, 2, 8),
         ),
         calculator=True,
+        method=r"The middle of the range, plus half its width times $\tanh z$.",
     ),
     Paper(
         "regulator_q",
@@ -30,6 +31,8 @@ PAPERS = [
             actions=integers(rng, 1, -2, 2),
             gamma=one_of(rng, 0.5, 0.8),
         ),
+        method=r"$Q(s, a) = -(s^2 + Ca^2) - \gamma u (As + Ba)^2$.",
+        unfit=["boat-dynamics", "boat-only"],
     ),
     Paper(
         "noise_cost",
@@ -44,5 +47,7 @@ PAPERS = [
             std=one_of(rng, 0.5, 2.0),
             gamma=one_of(rng, 0.6, 0.8),
         ),
+        method=r"In $Q(s, a)$, $a^2$ has the coefficient $-(C + \gamma u B^2)$. So each step "
+        r"loses $(C + \gamma u B^2) \sigma^2$, and all of them that over $1 - \gamma$.",
     ),
 ]

@@ -6,9 +6,11 @@ from grading.inputs.paper import integers
 PAPERS = [
     Paper(
         "fit_mass",
-        "Give the $m$ for which the line $mx$ fits the points (`x`, `y`) with the least squared "
-        "error.",
+        "A crate had the accelerations `x` under the forces `y`. Give the mass $m$ for which "
+        "$mx$ predicts the forces with the least squared error.",
         lambda rng: dict(x=integers(rng, 3, -2, 4), y=integers(rng, 3)),
+        method=r"The derivative of $\sum_i (m x_i - y_i)^2$ is 0 at $m = \sum_i x_i y_i / \sum_i "
+        "x_i^2$.",
     ),
     Paper(
         "nearest_neighbour",
@@ -17,6 +19,7 @@ PAPERS = [
         lambda rng: dict(
             x=2 * integers(rng, 4), y=integers(rng, 4), queries=2 * integers(rng, 3) + 0.4
         ),
+        method="For each query, the `y` of the point whose `x` is closest.",
     ),
     Paper(
         "minibatch_gradient",
@@ -28,5 +31,7 @@ PAPERS = [
             y=integers(rng, 3),
             batch=rng.permutation(3)[:2],
         ),
+        method=r"The mean, over the batch's rows, of $2 (x \cdot \theta - y) x$.",
+        unfit=["both-bugs", "n-over-m", "halved"],
     ),
 ]

@@ -15,6 +15,7 @@ PAPERS = [
             n_states=3,
             n_actions=2,
         ),
+        method="Count each pair of state and action, and divide each row by its sum.",
     ),
     Paper(
         "safe_steps",
@@ -24,6 +25,8 @@ PAPERS = [
         lambda rng: dict(
             error=one_of(rng, 0.1, 0.2, 0.3, 0.4, 0.6), horizon=int(rng.integers(2, 4))
         ),
+        method="Step $t$, counted from 1, is safe with probability (1 − `error`) to the power "
+        "$t$. Add these up.",
     ),
     Paper(
         "guided_behaviour",
@@ -36,5 +39,8 @@ PAPERS = [
             trust=one_of(rng, 0.2, 0.4, 0.8),
             epsilon=one_of(rng, 0.3, 0.6),
         ),
+        method="Mix `advice` and the greedy action by `trust`, and then that and the even "
+        "distribution by `epsilon`.",
+        unfit=["both-bugs", "no-exploring-under-the-guide"],
     ),
 ]

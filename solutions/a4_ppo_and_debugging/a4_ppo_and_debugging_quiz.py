@@ -14,6 +14,25 @@ PAPERS = [
             actions=rng.integers(3, size=4),
             outcomes=integers(rng, 4),
         ),
+        method="Multiply each outcome by its action's new probability over its old one, and "
+        "average.",
+    ),
+    Paper(
+        "clipped_loss",
+        "Each row is a step. The new policy is the softmax of its `logits`, and the old one "
+        "took its entry of `actions` with the log-probability `old_log_probs`. The advantages "
+        "are `weights`. Give PPO's clipped loss, a mean over the steps, when the ratios are "
+        "clipped at `epsilon` from 1.",
+        lambda rng: dict(
+            logits=integers(rng, (2, 2), -1, 2),
+            actions=rng.integers(2, size=2),
+            old_log_probs=-integers(rng, 2, 3, 12) / 10,
+            weights=integers(rng, 2),
+            epsilon=0.2,
+        ),
+        calculator=True,
+        method=r"With $\rho$ the action's new probability over its old one, take the smaller of "
+        r"$\rho w$ and the clipped $\rho$ times $w$. The loss is minus their mean.",
     ),
     Paper(
         "policy_drift",
@@ -27,5 +46,6 @@ PAPERS = [
             epsilon=0.2,
         ),
         calculator=True,
+        method=r"$\log \rho$ is the new log-probability less the old.",
     ),
 ]

@@ -17,6 +17,9 @@ PAPERS = [
             alpha=one_of(rng, 0.1, 0.2, 0.4),
             gamma=gamma(rng),
         ),
+        method=r"Each transition adds $\alpha (r + \gamma \max_b Q(s', b) - Q(s, a))$ to $Q(s, "
+        "a)$, from the table as it then is. After termination, 0 stands for the maximum.",
+        unfit=["tilde-on-a-bool"],
     ),
     Paper(
         "fit_changes",
@@ -29,6 +32,8 @@ PAPERS = [
             next_states=integers(rng, (2, 1)),
             ridge=one_of(rng, 2, 3, 5),
         ),
+        method=r"With $x$ the feature, $d$ the change and $\lambda$ the `ridge`, $w = \sum_i x_i "
+        r"d_i / (\lambda + \sum_i x_i^2)$.",
     ),
     Paper(
         "ensemble_disagreement",
@@ -37,5 +42,7 @@ PAPERS = [
         "squared Euclidean distance from their mean.",
         lambda rng: dict(predictions=integers(rng, (2, 1, 2))),
         calculator=True,
+        method="Subtract the mean prediction, add each model's squared components, average over "
+        "the models and take the root.",
     ),
 ]

@@ -15,6 +15,8 @@ PAPERS = [
         lambda rng: dict(
             weights=integers(rng, (2, 2), 1, 4), rewards=integers(rng, (2, 2)), gamma=gamma(rng)
         ),
+        method="Multiply each episode's discounted return by its last weight, add these up, and "
+        "divide by the sum of the last weights.",
     ),
     Paper(
         "per_decision_terms",
@@ -22,6 +24,7 @@ PAPERS = [
         lambda rng: dict(
             weights=integers(rng, (2, 2), 1, 4), rewards=integers(rng, (2, 2)), gamma=gamma(rng)
         ),
+        method=r"$\sum_t \gamma^t w_t r_t$ along each row.",
     ),
     Paper(
         "effective_sample_size",
@@ -29,5 +32,6 @@ PAPERS = [
         "effective sample size.",
         lambda rng: dict(whole_weights=integers(rng, 4, 0, 6)),
         calculator=True,
+        method=r"$(\sum_i w_i)^2 / \sum_i w_i^2$.",
     ),
 ]
