@@ -1,9 +1,13 @@
 """The linear-quadratic regulator in one dimension, whose optimum is known exactly."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import autograd.numpy as anp
 import gymnasium as gym
 import numpy as np
+from autograd.extend import defvjp, primitive
+from autograd.numpy.numpy_vjps import unbroadcast_f
 
 from rl_helpers.checking.withheld import withheld
 from rl_helpers.worlds.batched import BatchedEnv
@@ -85,6 +89,7 @@ def own_gains(thetas: np.ndarray, states: np.ndarray) -> np.ndarray:
     return -thetas[:, 0] * states
 
 
+@primitive  # one operation for `autograd` to record, in place of ten
 def quadratic_critic(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
     return phi[0] * states**2 + (phi[1] * states + phi[2] * actions) * actions
 
@@ -92,6 +97,18 @@ def quadratic_critic(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) -
 def quadratic_slope(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
     """The derivative of `quadratic_critic` with respect to the action."""
     return phi[1] * states + 2 * phi[2] * actions
+
+
+def _by_phi(_value: Any, _phi: Any, s: np.ndarray, a: np.ndarray) -> Any:
+    return lambda g: anp.array([(g * s * s).sum(), (g * s * a).sum(), (g * a * a).sum()])
+
+
+defvjp(
+    quadratic_critic,
+    _by_phi,
+    lambda _, phi, s, a: unbroadcast_f(s, lambda g: g * (2 * phi[0] * s + phi[1] * a)),
+    lambda _, phi, s, a: unbroadcast_f(a, lambda g: g * quadratic_slope(phi, s, a)),
+)
 
 
 @withheld

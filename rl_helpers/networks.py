@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from autograd.builtins import SequenceBox, make_sequence
+from autograd.extend import defvjp, primitive
 
 from rl_helpers.checking.tracing import extend_autograd
 
@@ -22,10 +24,47 @@ def new_network(sizes: Sequence[int], rng: np.random.Generator, last_scale: floa
 
 def forward(network: Network, x: np.ndarray) -> np.ndarray:
     """Map (..., inputs) to (..., outputs), with tanh after every layer but the last."""
+    if type(network) is SequenceBox and type(x) is np.ndarray and _is_plain(network._value):
+        return _as_one_operation(network, x, [])
+    return _through(network, x, [])
+
+
+def _through(network: Network, x: np.ndarray, inputs: list[np.ndarray]) -> np.ndarray:
+    """Adds each layer's input to `inputs`."""
     *hidden, (weights, biases) = network
     for w, b in hidden:
+        inputs.append(x)
         x = np.tanh(x @ w + b)
+    inputs.append(x)
     return x @ weights + biases
+
+
+def _is_plain(network: Any) -> bool:
+    """Whether it is matrices and their vectors, which no other gradient is following."""
+    return isinstance(network, list | tuple) and all(
+        type(w) is type(b) is np.ndarray and w.ndim == 2 and b.shape == w.shape[1:]
+        for w, b in network
+    )
+
+
+def _backward(_result: Any, network: Network, _x: Any, inputs: list[np.ndarray]) -> Any:
+    """Backpropagation, from a gradient by the outputs to one by the network."""
+
+    def by_network(g: np.ndarray) -> Any:
+        g, layers = g.reshape(-1, g.shape[-1]), []
+        for i in reversed(range(len(network))):
+            h = inputs[i].reshape(-1, inputs[i].shape[-1])
+            layers.append(make_sequence(type(network[i]), h.T @ g, np.ones(len(g)) @ g))
+            if i:
+                g = np.dot(g, network[i][0].T) * (1 - h * h)
+        return make_sequence(type(network), *reversed(layers))
+
+    return by_network
+
+
+# Recording a small operation takes `autograd` far longer than computing it takes NumPy.
+_as_one_operation = primitive(_through)
+defvjp(_as_one_operation, _backward)
 
 
 def each_array(function: Callable[..., Any], *nests: Any) -> Any:
@@ -36,8 +75,12 @@ def each_array(function: Callable[..., Any], *nests: Any) -> Any:
     return function(*nests)
 
 
-def _shapes(nest: Any) -> Any:
-    return [*map(_shapes, nest)] if isinstance(nest, list | tuple) else np.shape(nest)
+def _shapes(nest: Any, entries: list[np.ndarray]) -> Any:
+    """Also adds each array's entries to the list."""
+    if isinstance(nest, list | tuple):
+        return [_shapes(part, entries) for part in nest]
+    entries.append((array := np.asarray(nest)).ravel())
+    return array.shape
 
 
 class Adam:
@@ -49,27 +92,32 @@ class Adam:
     def __init__(self, alpha: float) -> None:
         self.alpha = alpha
         self._steps = 0
-        self._mean: Any = None
-        self._square: Any = None
+        self._mean: Any = 0.0  # one vector for all the parameters, laid end to end
+        self._square: Any = 0.0
         self._layout: Any = None
 
     def descend(self, params: Any, gradient: Any) -> Any:
         """New parameters, one step against the gradient. The old ones are left as they are."""
-        if self._steps == 0:
-            self._mean = self._square = each_array(np.zeros_like, gradient)
-            self._layout = _shapes(gradient)
-        elif _shapes(gradient) != self._layout:
+        entries: list[np.ndarray] = []
+        layout = _shapes(gradient, entries)
+        if self._steps and layout != self._layout:
             raise ValueError(
                 f"This Adam has been stepping arrays of the shapes {self._layout}, and is now "
-                f"given {_shapes(gradient)}. Its running means belong to one set of parameters. "
+                f"given {layout}. Its running means belong to one set of parameters. "
                 "With one optimiser, pass all the parameters together in every call, as a pair "
                 "for example. With two, keep each to its own."
             )
-        self._steps += 1
-        self._mean = each_array(lambda m, g: 0.9 * m + 0.1 * g, self._mean, gradient)
-        self._square = each_array(lambda s, g: 0.999 * s + 0.001 * g * g, self._square, gradient)
+        self._steps, self._layout, g = self._steps + 1, layout, np.concatenate(entries)
+        self._mean = 0.9 * self._mean + 0.1 * g
+        self._square = 0.999 * self._square + 0.001 * g * g
         # Both means start at zero, and this factor undoes that.
         rate = self.alpha * (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        return each_array(
-            lambda p, m, s: p - rate * m / (np.sqrt(s) + 1e-8), params, self._mean, self._square
-        )
+        moves, end = rate * self._mean / (np.sqrt(self._square) + 1e-8), 0
+
+        def moved(param: Any, slope: Any) -> Any:
+            nonlocal end
+            slope = np.asarray(slope)
+            end += slope.size
+            return param - moves[end - slope.size : end].reshape(slope.shape)
+
+        return each_array(moved, params, gradient)
