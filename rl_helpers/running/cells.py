@@ -14,8 +14,8 @@ DEFINITION = re.compile(
 def text_of(cell: dict[str, Any]) -> str:
     """A cell's source, with the line ends and blank edges that editors change made uniform."""
     source = cell.get("source") or ""
-    lines = "".join(source).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return "\n".join(lines).rstrip().lstrip("\n")
+    text = source if isinstance(source, str) else "".join(source)
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
 
 
 def defined_in(code: str) -> set[str]:

@@ -47,12 +47,13 @@ def serve(folder: str, parent: str) -> None:
         return print(reason, file=replies, flush=True)
 
     shell, rules = quiet_shell(), Rules(exchange)
-    for statement in setup.imports:
+    for statement in [*setup.imports, "import numpy.ma"]:  # `np.unique` would, in every child
         with contextlib.suppress(Exception):  # the notebook will meet the same error, and say so
             exec(statement, {})
     for task in setup.tasks:
         materialise(pickle.loads(task).calls[0])
     gc.freeze()  # else a child's first collection would copy every page
+    gc.set_threshold(20_000)  # `autograd` makes many short-lived objects, and few cycles
     gc.enable()
     print("ready", file=replies, flush=True)
 
