@@ -89,9 +89,9 @@ def own_gains(thetas: np.ndarray, states: np.ndarray) -> np.ndarray:
     return -thetas[:, 0] * states
 
 
-@primitive  # one operation for `autograd` to record, in place of ten
 def quadratic_critic(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    return phi[0] * states**2 + (phi[1] * states + phi[2] * actions) * actions
+    """φ₀ s² + φ₁ s a + φ₂ a²."""
+    return _quadratic(phi, states, actions)
 
 
 def quadratic_slope(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
@@ -99,12 +99,17 @@ def quadratic_slope(phi: np.ndarray, states: np.ndarray, actions: np.ndarray) ->
     return phi[1] * states + 2 * phi[2] * actions
 
 
+@primitive  # one operation for `autograd` to record, in place of ten
+def _quadratic(phi: np.ndarray, s: np.ndarray, a: np.ndarray) -> np.ndarray:
+    return phi[0] * s**2 + (phi[1] * s + phi[2] * a) * a
+
+
 def _by_phi(_value: Any, _phi: Any, s: np.ndarray, a: np.ndarray) -> Any:
     return lambda g: anp.array([(g * s * s).sum(), (g * s * a).sum(), (g * a * a).sum()])
 
 
 defvjp(
-    quadratic_critic,
+    _quadratic,
     _by_phi,
     lambda _, phi, s, a: unbroadcast_f(s, lambda g: g * (2 * phi[0] * s + phi[1] * a)),
     lambda _, phi, s, a: unbroadcast_f(a, lambda g: g * quadratic_slope(phi, s, a)),
