@@ -36,6 +36,7 @@ from rl_helpers.figures.progress import progress
 from rl_helpers.gridworld import Gridworld
 from rl_helpers.judging import exact
 from rl_helpers.judging.shared.cartpole import mean_return
+from rl_helpers.judging.shared.logits import softmax
 from rl_helpers.networks import Adam, Network, forward, new_network
 
 Values = Callable[[np.ndarray], np.ndarray]  # from scaled states, (N, 4), to action values, (N, 2)
@@ -43,6 +44,18 @@ Trainer = Callable[[gym.Env, np.random.Generator], Values]
 
 GAINS = np.array([0.25, 1.0, 1.0, 2.0])  # pushing right if state @ GAINS > 0 balances the pole
 LINE = np.linspace(-1, 1, 400)[:, None]
+
+
+def rows(states: np.ndarray, low: np.ndarray, high: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """The number of each state's cell, (N,), for readers who skip the exercise."""
+    edges = np.arange(1, bins.max()) / bins[:, None]
+    passed = ((states - low) / (high - low))[:, :, None] >= np.where(edges < 1, edges, np.inf)
+    return passed.sum(axis=2) @ (bins.prod() // bins.cumprod())
+
+
+def bumps(states: np.ndarray, centres: np.ndarray, width: float) -> np.ndarray:
+    """Normalised radial basis functions, (N, D), likewise. A state's own square cancels."""
+    return softmax((states @ centres.T - (centres**2).sum(axis=1) / 2) / width**2)
 
 
 def _cells(index: Solution, states: np.ndarray, bins: int) -> np.ndarray:
@@ -115,6 +128,15 @@ def _draw_curve(ax: Axes, title: str, samples: bool = True) -> None:
     if samples:
         ax.plot(*curve_samples(), "o", color=INK, markersize=3, zorder=3, label="samples")
     ax.set(title=title, xlabel="state", ylim=(-0.1, 4.2), xticks=[-1, 0, 1], yticks=range(4))
+
+
+def show_bumps(features: Solution, centres: np.ndarray, widths: tuple[float, ...]) -> None:
+    figure, axes = panels(len(widths), height=2.3, sharey=True)
+    for ax, width in zip(axes, widths):
+        ax.plot(LINE, np.asarray(features(LINE, centres, width)))
+        ax.set(title=f"Width {width:g}", xlabel="state", xticks=centres[:, 0])
+    axes[0].set_ylabel("each feature, $x_j(s)$")
+    show(figure, f"The {len(centres)} features of a state on one axis, for bumps of several widths")
 
 
 def curve_fits(

@@ -192,7 +192,7 @@ if solved("fit_linear_values"):
 r"""
 Three numbers capture most of the picture, and we can read them: distance is bad and danger is worse. But look at $(4,1)$, where the fit prefers South, into the wall. That cell is only two steps from the good exit, and no feature says that the bad one is in the way. More training would not help, since $L$ is already at its minimum. An approximator can express only what its features allow.
 
-As in lesson 2, the step size has a limit. Change `alpha` to 2 in the cell above, and each step overshoots the minimum by more than the last.
+As in lesson 2, the step size has a limit. With `alpha=2.0` in the cell above, each step would overshoot the minimum by more than the last.
 
 ### Features for any state
 
@@ -215,7 +215,7 @@ Here $\lVert s - c_j \rVert^2$ is the squared distance, summed over the axes. Su
 r"""
 Bumps
 
-Return $x(s)$ for each state. Avoid a loop over the centres: a later cell calls this function 50,000 times with 256 of them.
+Return $x(s)$ for each state. Try to do without a loop over the centres: a learner needs the features at every step, and there may be hundreds of them.
 """
 
 
@@ -237,9 +237,15 @@ r"""
 Sum each row with `keepdims=True`, so that the sums have shape `(N, 1)`.
 """
 
+# %% demo
+if solved("bump_features"):
+    approximation.show_bumps(bump_features, lattice(5, dimensions=1), widths=(0.08, 0.25, 0.6))
+
 # %% [markdown]
 r"""
-The widget uses your functions to fit twenty noisy samples of a curve, with bins and with bumps.
+Narrow bumps are bins with rounded corners, since the nearest centre takes nearly everything. The wider they are, the more features each state shares with its neighbours.
+
+Does that help? In the widget, your gradient descent fits twenty noisy samples of a curve, with bins and with bumps. Since their two exercises are optional, the cells from here on use our own versions, `approximation.rows` and `approximation.bumps`.
 
 **Predict.** What happens to each fit when there are 40 features, twice as many as samples?
 
@@ -248,8 +254,8 @@ At least half of the bins hold no sample. Their weights never move from 0, so th
 """
 
 # %% demo
-if solved("bin_index", "fit_linear_values", "bump_features"):
-    approximation.explore_features(bin_index, bump_features, fit_linear_values)
+if solved("fit_linear_values"):
+    approximation.explore_features(approximation.rows, approximation.bumps, fit_linear_values)
 
 # %% [markdown]
 r"""
@@ -402,14 +408,14 @@ Now for the pole. We run your learner for 10,000 steps with 256 features of each
 """
 
 # %% demo
-if solved("bin_index", "bump_features", "linear_q_learning"):
+if solved("linear_q_learning"):
     centres, one_hot, ones = lattice(4, dimensions=4), np.eye(256), np.ones(4, dtype=int)
 
     def cells(states: np.ndarray) -> np.ndarray:
-        return one_hot[bin_index(states, -1.0 * ones, 1.0 * ones, 4 * ones)]
+        return one_hot[approximation.rows(states, -1.0 * ones, 1.0 * ones, 4 * ones)]
 
     def bumps(states: np.ndarray) -> np.ndarray:
-        return np.asarray(bump_features(states, centres, 0.3))
+        return approximation.bumps(states, centres, 0.3)
 
     def linear_agent(x: Callable, alpha: float, env: gym.Env, rng: np.random.Generator) -> Callable:
         start, steps, gamma, epsilon = np.zeros((256, 2)), 10_000, 0.9, 0.3
@@ -596,7 +602,7 @@ Compute the $N$ targets first. Then define an inner function from a network to t
 r"""
 DQN
 
-Train `network` for `settings.steps` steps of the environment, and return the result. Reset as in @ex:linear_q_learning. At the start, make a `memory = ReplayBuffer(settings.capacity)` and an `Adam(settings.alpha)`, and let the target network be `network`. Number the steps, from 0 or from 1, and do this in each:
+Train `network` for `settings.steps` steps of the environment, and return the result. Reset the environment at the start, and whenever an episode is terminated or truncated. Before the loop, make a `memory = ReplayBuffer(settings.capacity)` and an `Adam(settings.alpha)`, and let the target network be `network`. Number the steps, from 0 or from 1, and do this in each:
 
 1. Act on the current network's values with `choose_action` and `settings.epsilon`, and store the transition with `memory.add(state, action, reward, next_state, terminated)`.
 2. If the step's number is a multiple of `settings.learn_every`, draw `memory.sample(settings.batch_size, rng)` and take one step of Adam on your `dqn_gradient`, with `settings.gamma`. The buffer can be sampled before it holds a whole batch.
@@ -635,7 +641,7 @@ r"""
 ??? Nothing is learned
 `adam.descend(network, gradient)` returns the new network, and leaves the old one as it was. Make the buffer and Adam once, outside the loop.
 ??? The accuracy falls short
-If the first run fails, is the target network ever renewed? If the second fails, your targets are moving: `dqn_gradient` should get two different networks.
+Is the target network renewed every `copy_every` steps, and only then? `dqn_gradient` should get the latest network first, and the old copy second.
 """
 
 # %% [markdown]
@@ -706,5 +712,5 @@ We have learned all these values only to ask which of two is larger. Lesson 9 ad
 
 > **Reading the notes.** In the table of §13.2.1, the memory for 50 and for 100 dimensions is a thousand times too large, and $2^{265}$ is about $6 \times 10^{79}$. In §5.1, CartPole is described as swinging a pole up; Gymnasium's starts upright.
 
-**Further reading.** The Penn slides, "Curse of Dimensionality" and "State-Action Features". Moerland's notes, §5.1, §7 and §13. Sutton and Barto, chapters 9 to 11, with §11.5 on the full gradient, and §16.5 on DQN. DQN is from Mnih and others, "Human-level control through deep reinforcement learning" (2015), and Adam from Kingma and Ba, "Adam: a method for stochastic optimization" (2015).
+**Further reading.** The Penn slides, "Curse of Dimensionality" and "State-Action Features". Moerland's notes, §5.1, §7 and §13. Sutton and Barto, chapters 9 to 11, and §16.5 on DQN. Their §11.5 is on the full gradient, and our three-state world is adapted from it. DQN is from Mnih and others, "Human-level control through deep reinforcement learning" (2015), and Adam from Kingma and Ba, "Adam: a method for stochastic optimization" (2015).
 """

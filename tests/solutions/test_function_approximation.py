@@ -57,6 +57,19 @@ def test_three_features_fit_most_of_the_small_world():
     assert 1e20 < abs(ref.fit_linear_values(X, y, 2.0, 1000)).max() < np.inf
 
 
+def test_the_features_that_we_supply_are_those_of_the_optional_exercises():
+    states = np.random.default_rng(0).normal(size=(200, 4))  # a third of the entries lie outside
+    grid, bumps = (states, -ONES, ONES, np.array([4, 1, 3, 5])), (states, lattice(4, 4), 0.3)
+    assert np.array_equal(figures.rows(*grid), ref.bin_index(*grid))
+    assert np.allclose(figures.bumps(*bumps), ref.bump_features(*bumps))
+
+
+def test_narrow_bumps_are_nearly_bins():
+    narrow, wide = (ref.bump_features(LINE, lattice(5, 1), w).max(axis=1) for w in (0.08, 0.6))
+    assert np.median(narrow) > 0.99
+    assert wide.max() < 0.55
+
+
 def test_bins_suffer_from_being_many_and_bumps_from_the_wrong_width():
     fits = partial(figures.curve_fits, ref.bin_index, ref.bump_features, ref.fit_linear_values)
     (few_bins, few_bumps), (bins, bumps) = fits(8, 0.2), fits(40, 0.2)

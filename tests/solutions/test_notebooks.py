@@ -137,6 +137,15 @@ def test_right_variants_use_only_what_stands_above_them(lesson, exercise):
         assert names_in(lesson.rewritten(exercise.name, edit))[0] <= known
 
 
+def test_skipping_an_optional_exercise_costs_no_required_one_its_figure(lesson):
+    optional = {name for name, cell in lesson.of_role("exercise").items() if cell.optional}
+    latest = None
+    for cell in lesson.cells:
+        latest = cell.name if cell.role == "exercise" else latest
+        if cell.role == "demo" and latest not in optional:
+            assert not optional & names_in(cell.source)[0], cell.source
+
+
 def test_the_core_takes_about_an_hour_and_needs_nothing_else(lesson):
     cells = lesson.of_role("exercise")
     core = {name for name, cell in cells.items() if cell.core}
