@@ -98,7 +98,7 @@ def show_three_actions(sampled: Any) -> None:
     for ax, title, gradient, color in zip(axes, titles, (sampled, exact), (RED, BLUE)):
         change = softmax(np.log(THREE_CHANCES) + 0.03 * np.ravel(gradient)) - THREE_CHANCES
         bars = ax.bar(["65", "70", "75"], change, 0.6, color=color)
-        ax.bar_label(bars, fmt="{:+.3f}", padding=2, fontsize=9)
+        ax.bar_label(bars, [f"{x:+.3f}".replace("-", "−") for x in change], padding=2, fontsize=9)
         ax.axhline(0, color=GREY, linewidth=1)
         ax.set(title=title, xlabel="the action's return", ylim=(-0.16, 0.1))
     axes[0].set_ylabel("change in probability\nafter a step of 0.03")
@@ -156,7 +156,8 @@ def show_missing_discount(scores: Solution, estimator: Solution) -> None:
     for curve, mark, label, color in zip(curves, marks, ("with", "without"), (BLUE, RED)):
         ax.plot(gammas, curve, color=color, label=f"{label} $γ^t$")
         ax.plot(0.5, mark, "o", color=color)
-        ax.annotate(f"{mark:+.4g}", (0.5, mark), (5, 6), textcoords="offset points", color=color)
+        label = f"{mark:+.4g}".replace("-", "−")
+        ax.annotate(label, (0.5, mark), (5, 6), textcoords="offset points", color=color)
     ax.set(xlabel="discount, γ", ylabel="mean estimate for\nthe logit of action 1")
     ax.legend()
     show(figure, "The expected estimate with and without the factor γ to the t, against γ")

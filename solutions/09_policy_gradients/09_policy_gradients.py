@@ -231,7 +231,7 @@ r"""
 ??? I do not know where to begin
 Go through the episode backwards, and use $G_t = r_t + \gamma\, G_{t+1}$ with $G_T = 0$.
 ??? One-step episodes pass, and longer ones fail
-In the weight of step $t$, the reward $r_k$ should end up multiplied by $\gamma^k$. Count your factors of $\gamma$ for $t = k = 1$.
+In the number that multiplies the score of step $t$, the reward $r_k$ should end up with the factor $\gamma^k$. Count your factors of $\gamma$ for $t = k = 1$.
 """
 
 # %% demo
@@ -275,9 +275,9 @@ The figure enumerates the four traces with your function. The two forms agree at
 
 ## REINFORCE
 
-We can now learn: collect $M$ episodes, average their estimates $\hat g$, take a step uphill, and repeat. This is **REINFORCE**. The expectation is over traces of the *current* policy, so a batch serves for one step and is then thrown away.
+We can now learn: collect $M$ episodes, average their estimates $\hat g$, take a step uphill, and repeat. This is **REINFORCE**. The expectation is over traces of the *current* policy, so a batch serves for one step and is then thrown away. (Appendix A4 shows how to get several steps out of one.)
 
-NumPy is much faster at stepping many copies of an environment together than one at a time. `run_episodes(envs, policy)` plays one episode in each copy. Its `policy` is a function from the $M$ current states to $M$ actions, and it returns a list of traces. We then lay the episodes end to end, and remember each step's time $t$ within its own episode.
+NumPy is much faster at stepping many copies of an environment together than one at a time. `run_episodes(envs, policy)` plays one episode in each copy. Its `policy` is a function from the $M$ current states to $M$ actions, and it returns a list of traces. We then lay the episodes end to end, and remember each step's time $t$ within its own episode. We need that for the step's **discounted weight** $\gamma^t G_t$, the number that multiplies its score.
 """
 
 
@@ -298,7 +298,7 @@ print("times:", end_to_end(batch)[3])
 r"""
 Right for one episode
 
-This function is meant to return the weight $\gamma^t G_t$ of every step in a batch. It is right when the batch holds one episode, and has two separate bugs that show when it holds more. Copy it into the cell below and mend both.
+This function is meant to return the discounted weight $\gamma^t G_t$ of every step in a batch. It is right when the batch holds one episode, and has two separate bugs that show when it holds more. Copy it into the cell below and mend both.
 
 ```python
 def reinforce_weights(rewards, times, gamma):
@@ -333,7 +333,7 @@ Going backwards, a step with time 0 is the last that you meet of its episode. It
 
 # %% [markdown]
 r"""
-Scores by hand would be tiresome for a network, and storing one for every step is wasteful. Instead we write down a function whose gradient is the estimate that we want, and let `autograd` differentiate it. Number the $N$ steps of the batch by $i$, and let $w_i$ be the weight $\gamma^t G_t$ of step $i$. With these weights held as constants,
+Scores by hand would be tiresome for a network, and storing one for every step is wasteful. Instead we write down a function whose gradient is the estimate that we want, and let `autograd` differentiate it. Number the $N$ steps of the batch by $i$, and let $w_i$ be the discounted weight of step $i$; in code, these are the `weights`. With them held as constants,
 
 $$L(\theta) = -\frac{1}{M} \sum_{i=1}^{N} w_i \log \pi_\theta(a_i \mid s_i)$$
 
@@ -601,7 +601,7 @@ r"""
 
 The gradient of the expected return is an expectation over traces, and the score of a trace is the sum of the scores of its actions: the dynamics drop out. An action cannot affect earlier rewards, so each score need only be weighted by $\gamma^t G_t$. REINFORCE averages this over a batch of fresh episodes, by way of a surrogate loss. It works for any policy that we can sample from and whose log-probability we can differentiate, such as a softmax or a Gaussian.
 
-The estimate is unbiased, and very noisy: we needed a thousand episodes or more to fit a handful of numbers. Lesson 10 brings back the value function to quieten it.
+The estimate is unbiased, and very noisy: we needed a thousand episodes or more to fit a handful of numbers. Lesson 10 brings back the value function to quieten it. Appendix A8, which tunes a language model with REINFORCE, can be taken now.
 
 **Further reading.** Moerland's notes, §5.2.2 for explicit policies, and §8 and §9.1 for the derivation. Sutton and Barto, §13.1 to §13.3, and §13.7 on continuous actions. The algorithm is from Williams, "Simple statistical gradient-following algorithms for connectionist reinforcement learning" (1992).
 """

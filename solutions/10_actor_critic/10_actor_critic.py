@@ -201,7 +201,7 @@ diagrams.show_actor_critic()
 r"""
 The picture is drawn for weight 4. The rewards, and the critic's guess at the rest, make a target $y_t$. The critic is trained to predict that target, as the networks of lesson 8 were. The amount by which the target beats its prediction is the weight, and trains the actor. A pleasant surprise thus has two effects: the critic expects more of the state, and the actor grows fonder of the action.
 
-Each has its own loss. The actor's is lesson 9's surrogate. It takes each step's weight together with its discount, so call $w = \gamma^t \Psi_t$ the step's **discounted weight**; in code, these are the loss's `weights`. The critic's loss is half the mean squared error. Their parameters are separate, so we can add the two and differentiate once. For a batch of $N$ steps,
+Each has its own loss. The actor's is lesson 9's surrogate, in which a step's discounted weight is now $w = \gamma^t \Psi_t$. In code, as there, these are the loss's `weights`. The critic's loss is half the mean squared error. Their parameters are separate, so we can add the two and differentiate once. For a batch of $N$ steps,
 
 $$L(\theta, \phi) = \underbrace{-\frac1N \sum_i w_i \log \pi_\theta(a_i \mid s_i)}_{\text{the actor's}} \;+\; \underbrace{\frac1{2N} \sum_i \big(V_\phi(s_i) - y_i\big)^2}_{\text{the critic's}}.$$
 
@@ -302,7 +302,11 @@ Compute it before you call `grad`, outside the function that is differentiated.
 
 # %% [markdown]
 r"""
-Now for whole episodes. We shall compare weight 2 with weight 4, and vary $n$; since a large $n$ turns these into weights 1 and 3, one learner covers four rows of the table.
+## Learning from whole episodes
+
+*This section is optional. To skip it, go on to "Staying curious".*
+
+The most direct use of our loss is in a learner that plays whole episodes, as REINFORCE did. We shall compare weight 2 with weight 4, and vary $n$; since a large $n$ turns these into weights 1 and 3, one learner covers four rows of the table.
 
 > **Reading the notes.** With weight 2 this learner is their Algorithm 4, and with weight 4 it is their Algorithm 5.
 """
@@ -396,7 +400,7 @@ The bands hide the worst runs. Now and then, one without a baseline settles on a
 
 ## Staying curious
 
-Why should a run *settle* on a poor policy, when the gradient points the way to a better one? Recall from lesson 2 that the derivative of $J$ by a button's logit is the button's probability, times the amount by which it beats the average. In our new words, that is $\pi(a \mid s)\, A^\pi(s,a)$. Once an action is nearly never tried, its gradient is nearly zero, however good it is. This is lesson 9's collapse.
+Why should a learner ever *settle* on a poor policy, when the gradient points the way to a better one? Recall from lesson 2 that the derivative of $J$ by a button's logit is the button's probability, times the amount by which it beats the average. In our new words, that is $\pi(a \mid s)\, A^\pi(s,a)$. Once an action is nearly never tried, its gradient is nearly zero, however good it is. This is lesson 9's collapse.
 
 The usual defence is to pay the policy for keeping its options open. Lesson 1's entropy $H(\pi)$ measures just that, so we add a small multiple of it, the **entropy bonus**, to the objective. In a single state with rewards $r(a)$, we then maximise
 
@@ -418,7 +422,7 @@ The first term does not depend on $\pi$. The divergence is never negative, and i
 
 # %% [markdown]
 r"""
-In an MDP we pay the bonus in each state of the batch. That keeps the policy broad in the states that it visits, though it gives no reward for reaching others.
+In an MDP we pay the bonus in each state of the batch. That keeps the policy broad in the states that it visits, though it gives no reward for reaching others. Appendix A7 makes the bonus part of the return, which does.
 
 > **Reading the notes.** This is their Eq. 31, whose entropy term belongs inside the sum over $t$. Its weight $\eta$ is our $\beta$, and has nothing to do with the step size that they also call $\eta$.
 """
