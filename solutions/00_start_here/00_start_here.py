@@ -172,7 +172,7 @@ Look at your second force. It points *away* from the dock, at a time when the ro
 
 <span data-page="**Download your notebook when you finish.** Your answers are kept only in this browser. The button at the top of the page puts them in a file, which you can keep or hand in.">**Restart and run all before you finish.** A notebook remembers everything that you have run, including cells since changed or deleted. *Kernel → Restart Kernel and Run All Cells* shows what a fresh start makes of it. To do the same from a terminal, save the notebook and type `rl-course check` in your lessons' folder; it gives a table of your progress.</span>
 
-If you take the course for credit, each exercise earns all its points or none. It is graded by the same check on other inputs, so a function that really does the job has nothing to fear. Written questions are marked by a person. An exercise that is marked optional still carries its points, unless its heading says that it is not graded.
+If you take the course for credit, each exercise earns all its points or none. It is graded by the same check on other inputs, so a function that really does the job has nothing to fear. Written questions are marked by a person. An exercise that is marked optional can be skipped, together with the figures that it would draw. It still carries its points, unless its heading says that it is not graded.
 """
 
 # %% exercise [markdown] name="limit_forces" points=2 minutes=4 core=true
@@ -214,7 +214,7 @@ How many arrays are there after the first line? Neither a second name nor a slic
 r"""
 ## Shapes and broadcasting
 
-RL needs many trials, and NumPy is far quicker at one operation on a thousand robots than at a thousand operations on one. So we keep many episodes in one array. Its **shape** lists the lengths of its **axes**: positions of shape `(N, T)` have a row for each of $N$ robots and a column for each of $T$ steps. Every docstring in the course gives shapes in this way.
+RL needs many trials, and NumPy is far quicker at one operation on a thousand robots than at a thousand operations on one. So we keep many episodes in one array. Its **shape** lists the lengths of its **axes**: positions of shape `(M, T)` have a row for each of $M$ robots and a column for each of $T$ steps. Every docstring in the course gives shapes in this way.
 
 Two rules cover most of what we need. A reduction such as `sum`, `mean` or `max` *removes* the axis that you name, unless you ask with `keepdims=True` for it to stay with length 1. And arithmetic on arrays of different shapes **broadcasts**: the shapes are lined up at their *right-hand* ends, and an axis that is missing or has length 1 is repeated to fit. Indexing with `None` inserts an axis of length 1 where you want it.
 """
@@ -256,7 +256,7 @@ Try to do without a loop. `np.abs` takes the absolute value of every entry.
 
 # %% solution
 def docking_scores(positions: np.ndarray, docks: np.ndarray) -> np.ndarray:
-    """positions: (N, T). docks: (N,). Return each robot's total reward, (N,)."""
+    """positions: (M, T). docks: (M,). Return each robot's total reward, (M,)."""
     # BEGIN SOLUTION
     return -np.abs(positions - docks[:, None]).sum(axis=1)
     # END SOLUTION

@@ -631,5 +631,5 @@ Entropy is expected surprise, from 0 for certainty to $\log K$ for a uniform dis
 
 We can now say what a distribution is worth. Lesson 2 asks how to change its parameters so that it is worth more, when all that we can do is sample from it.
 
-**Further reading.** Moerland's notes, §1 and §2, from which the numbers 12.0 and 1.03 come, and §14 for cross-entropy as a loss. Sutton and Barto, §2.8, for softmax as a way of choosing actions. The KL divergence goes beyond the lectures.
+**Further reading.** Moerland's notes, §1 and §2, from which the numbers 12.0 and 1.03 come, and §14 for cross-entropy as a loss. Sutton and Barto, §2.8, for softmax as a way of choosing actions. The KL divergence goes beyond the lectures; appendices A4 and A8 use it to measure how far a policy has moved.
 """

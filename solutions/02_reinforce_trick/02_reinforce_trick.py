@@ -111,7 +111,7 @@ The vector $\nabla_\theta \log p_\theta(x)$ is called the **score** of $x$. (The
 
 $$\hat g = \frac1N \sum_{i=1}^N f(x_i)\, \nabla_\theta \log p_\theta(x_i).$$
 
-Like lesson 1's sample mean, it is unbiased: its expectation is the true gradient, even when $N = 1$. And it asks very little. We differentiate only our own distribution, which we know. Of $f$ we need only the values at the samples.
+Like lesson 1's Monte Carlo estimate, it is unbiased: its expectation is the true gradient, even when $N = 1$. And it asks very little. We differentiate only our own distribution, which we know. Of $f$ we need only the values at the samples.
 """
 
 # %% exercise [markdown] name="coin_estimates_by_hand" points=1 minutes=5
@@ -518,7 +518,7 @@ if solved("normal_score", "score_function_gradient", "learn_to_aim"):
 
 # %% [markdown]
 r"""
-The figure compares your learner with one that uses no baseline. With no bonus, both find the best aim within about 30 updates, without ever being told where the zones are. A bonus of 30 makes no difference to yours. Without a baseline, the estimate is as unbiased as ever, but its noise is far larger than the gradient. Most runs are thrown off the hill altogether, onto flat ground where nothing guides them back.
+The figure compares your learner with one that uses no baseline. Runs differ by chance, so each line is the median of 30 runs, and its band holds the middle half of them. With no bonus, both find the best aim within about 30 updates, without ever being told where the zones are. A bonus of 30 makes no difference to yours. Without a baseline, the estimate is as unbiased as ever, but its noise is far larger than the gradient. Most runs are thrown off the hill altogether, onto flat ground where nothing guides them back.
 
 ## When we can see inside $f$
 
@@ -580,7 +580,7 @@ All three clouds have their mean at the cross. The baseline roughly halves the t
 **Predict.** What does the reparameterised estimator return on the shuffleboard table?
 
 ??? Answer
-Zero, every time, although the true gradient is not zero. The staircase is flat wherever a puck stops. All of its rise is in the jumps, which have no derivative, so moving the gradient inside the expectation was not allowed. The method needs a continuous $f$ whose slope we know, and a sample that moves smoothly with $\theta$, which rules out the buttons too. In reinforcement learning $f$ is the world, and we cannot differentiate that. Lesson 11 finds a way round, by learning a smooth stand-in for it.
+Zero, every time, although the true gradient is not zero. The staircase is flat wherever a puck stops. All of its rise is in the jumps, which have no derivative, so moving the gradient inside the expectation was not allowed. The method needs a continuous $f$ whose slope we know, and a sample that moves smoothly with $\theta$, which rules out the buttons too. In reinforcement learning $f$ is the world, and we cannot differentiate that. Lesson 11 finds a way round, by learning a smooth stand-in for it, and appendix A7 applies this very estimator to the stand-in.
 """
 
 # %% question [markdown] name="limits_of_the_trick" points=3 minutes=10
@@ -607,7 +607,7 @@ r"""
 
 Gradient ascent improves parameters by small steps along the gradient of an objective. When the objective is an expectation and the parameters are in the distribution, the identity $\nabla p = p\, \nabla \log p$ turns the gradient into an expectation too: the mean of $f(x)$ times the score of $x$. Samples estimate it without bias, and without any knowledge of $f$ beyond its values. The price is variance. Since the score has mean zero, we may subtract a baseline, and the average value is a good one. Where $f$ can be differentiated, reparameterisation is usually less noisy still.
 
-Our robot made one decision and was paid at once. Lesson 3 turns to problems in which each decision changes the situation for the next. In lesson 9, $x$ will be a whole sequence of such decisions, and the trick will work as it stands. If you have not met supervised learning, appendix A1 can be taken at any time between now and lesson 8.
+Our robot made one decision and was paid at once. Lesson 3 turns to problems in which each decision changes the situation for the next. In lesson 9, $x$ will be a whole sequence of such decisions, and the trick will work as it stands. In appendix A8 it will be a language model's reply, with the same leave-one-out baseline. If you have not met supervised learning, appendix A1 can be taken at any time between now and lesson 8.
 
 **Further reading.** Moerland's notes, §3 for the trick, §8 for gradient ascent, and §10.1.2 for baselines. Sutton and Barto, §2.8, which treats the buttons under the name of gradient bandits, and chapter 13.
 """

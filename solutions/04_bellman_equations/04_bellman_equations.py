@@ -604,5 +604,5 @@ A value is an expected return: $V^\pi$ from a state, and $Q^\pi$ from a state an
 
 Lesson 5 turns the optimality equation for $Q^*$ from a test into a method.
 
-**Further reading.** The Penn slides, from "Policy Value Function" to "Relationship". Moerland's notes, §4.5 to §4.7. Sutton and Barto, §3.5 and §3.6. The proof by visit counts and the boat go beyond the lectures.
+**Further reading.** The Penn slides, from "Policy Value Function" to "Relationship". Moerland's notes, §4.5 to §4.7. Sutton and Barto, §3.5 and §3.6, and §4.1 for evaluating a policy by repetition. The study of the living reward follows Russell and Norvig, *Artificial Intelligence: A Modern Approach*. The proof by visit counts and the boat go beyond the lectures.
 """

@@ -266,7 +266,7 @@ Loop for ever: sweep, count the sweep, and return if the new table is within `to
 
 # %% [markdown]
 r"""
-Your planner knows nothing about gridworlds, so it should work on a problem that somebody else wrote. In Gymnasium's FrozenLake, the agent crosses ice to a goal that pays 1, and the episode ends if it falls into a hole. The ice is very slippery: a move goes where it is aimed only one time in three, and otherwise to one side. We take the model out of the environment, plan in it, and then try the plan in the environment itself.
+Your planner knows nothing about gridworlds, so it should work on a problem that somebody else wrote. In Gymnasium's FrozenLake, the agent crosses ice from the top-left corner to a goal that pays 1, and the episode ends if it falls into a hole. The ice is very slippery: a move goes where it is aimed only one time in three, and otherwise to one side. We take the model out of the environment, plan in it, and then try the plan in the environment itself.
 """
 
 # %% demo
@@ -279,7 +279,7 @@ if solved("q_iteration", "greedy_actions"):
 
 # %% [markdown]
 r"""
-The plan reaches the goal within the environment's limit of 100 steps in about three episodes out of four; random moves manage it about once in seventy. Its arrows look perverse, and few point towards the goal. But a move never goes *backwards*, so aiming directly away from a hole is the one sure way not to fall into it. The agent leans on the walls and lets the slips carry it along. Few people would have designed this policy by hand.
+The plan reaches the goal within the environment's limit of 100 steps in about three episodes out of four; random moves manage it about once in seventy. Its arrows look perverse, and few point towards the goal. But a move never goes *backwards*, so aiming directly away from a hole is the one sure way not to fall into it. The agent leans on the walls and lets the slips carry it along. In $(3,3)$, between two holes, it even aims straight at one, since that rules out the other. Few people would have designed this policy by hand.
 
 ## What the discount and the noise do to a plan
 
@@ -533,7 +533,7 @@ r"""
 
 Q iteration turns the optimality equation into an assignment and repeats it. After $k$ sweeps from zero, the table holds the best returns under a deadline of $k$ steps, so information spreads from the rewards by one step in each sweep. A sweep is a contraction: the tables converge to $Q^*$, and the latest change times $\gamma/(1-\gamma)$ bounds the error that remains. Value iteration does the same with a smaller table, and policy iteration takes fewer, dearer steps.
 
-All three need a model. One can be estimated from a log, but it has $S^2 A$ entries, and we wanted only the $SA$ entries of $Q$. Lesson 6 learns those directly, one transition at a time.
+All three need a model. One can be estimated from a log, but it has $S^2 A$ entries, and we wanted only the $SA$ entries of $Q$. Lesson 6 learns those directly, one transition at a time. Planning returns in two appendices: A3 plans for the current state alone, when there are too many states to sweep, and A5 learns a model while it acts.
 
-**Further reading.** The Penn slides, from "Q Iteration" to "Aside: Value Iteration". Moerland's notes, §4.6 and §4.7, for the equations and the objective. Sutton and Barto, chapter 4, and chapter 8 on planning with learned models.
+**Further reading.** The Penn slides, from "Q Iteration" to "Aside: Value Iteration". Moerland's notes, §4.6 and §4.7, for the equations and the objective. Sutton and Barto, chapter 4, and chapter 8 on planning with learned models. The cliff world and its puzzle come from the reinforcement learning project of CS 188, at the University of California, Berkeley.
 """

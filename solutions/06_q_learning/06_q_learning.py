@@ -611,7 +611,7 @@ To learn a mean, move an estimate part of the way towards each sample. TD(0) doe
 
 A greedy agent does not keep trying everything. The ε-greedy and Boltzmann rules explore by chance, while a count bonus and optimistic initial values explore on purpose. Whichever you use, judge it over many seeds.
 
-We took the target for granted: one real reward, then the best guess in the table. Lesson 7 asks why one, and why the best. Two side roads also open here: appendix A2 learns from a teacher, and appendix A3 uses the count bonus to play games.
+We took the target for granted: one real reward, then the best guess in the table. Lesson 7 asks why one, and why the best. Three side roads also open here: appendix A2 learns from a teacher, A3 uses the count bonus to play games, and A6 learns from a fixed log, with no chance to explore.
 
-**Further reading.** The Penn slides, from "Reinforcement Learning" to "Policy for Gathering Data". Moerland's notes, §5.2.1 and §7.2 for the exploration rules, and §15.1.1 for tabular updates. Sutton and Barto, chapter 2 for bandits (§2.6 for optimistic initial values), §6.1 for TD(0) and §6.5 for Q-learning.
+**Further reading.** The Penn slides, from "Reinforcement Learning" to "Policy for Gathering Data". Moerland's notes, §5.2.1 and §7.2 for the exploration rules, and §15.1.1 for tabular updates. Sutton and Barto, chapter 2 for bandits (§2.6 for optimistic initial values and §2.7 for the count bonus), §6.1 for TD(0) and §6.5 for Q-learning. Q-learning is from Watkins's thesis, *Learning from Delayed Rewards* (1989), and our bonus from Auer, Cesa-Bianchi and Fischer, "Finite-time analysis of the multiarmed bandit problem" (2002).
 """

@@ -25,7 +25,7 @@ from rl_helpers.figures import bootstrap_hazards, cliff_walking, targets
 r"""
 ## Waiting for the end
 
-Fix a policy $\pi$, and let $V$ be our current estimate of $V^\pi$. An estimate that is used to judge states in this way is called a **critic**. A trace of $T$ steps has rewards $r_0, \dots, r_{T-1}$ and states $s_0, \dots, s_T$.
+Fix a policy $\pi$, and let $V$ be our current estimate of $V^\pi$. Such an estimate is called a **critic**, since it judges the states to which the policy leads. A trace of $T$ steps has rewards $r_0, \dots, r_{T-1}$ and states $s_0, \dots, s_T$.
 
 By definition, $V^\pi(s_t)$ is the mean of the return from $s_t$. So the plainest target is the return that actually followed, the **Monte Carlo** target. One backward pass gives it for every step:
 
@@ -265,7 +265,7 @@ r"""
 
 # %% [markdown]
 r"""
-The widget follows the optimal policy from the start of the 4×3 world, where moves still cost 0.03. The critic is wrong by the same amount in every cell. On the left are your targets from sampled episodes. On the right are your bias, and the variance, which is computed exactly too.
+The widget follows the optimal policy from the start of the 4×3 world, where moves still cost 0.03. The critic is wrong by the same amount in every cell. On the left are your targets from sampled episodes. On the right are the square of your bias, the variance, which is computed exactly too, and their sum.
 
 **Predict.** Which $n$ has the least mean squared error if the critic is perfect?
 
@@ -452,7 +452,7 @@ Expected SARSA earns the most. In this world the choice of $a'$ is the only nois
 
 ### Looking further ahead
 
-SARSA extends to $n$ steps just as TD(0) did, since the rewards and the bootstrap come from the same policy. Could Q-learning use $n$ steps too, with a maximum at the end? Not without further care. The rewards in between were earned by the exploring policy, while the maximum speaks for the greedy one, and the mixture evaluates neither. With random moves in the 4×3 world and $n = 2$, the entry for North at the start settles at 0.254, far from both $Q^* = 0.491$ and the random policy's $-0.022$.
+SARSA extends to $n$ steps just as TD(0) did, since the rewards and the bootstrap come from the same policy. Could Q-learning use $n$ steps too, with a maximum at the end? Not without further care. The rewards in between were earned by the exploring policy, while the maximum speaks for the greedy one, and the mixture evaluates neither. With random moves in the 4×3 world and $n = 2$, the entry for North at the start settles at 0.254, far from both $Q^* = 0.491$ and the random policy's $-0.022$. Appendix A6 shows how to reweight one policy's rewards so that they speak for another.
 
 > **Reading the notes.** §6 calls every target with $n > 1$ on-policy. The example shows that it need not be. Off-policy $n$-step methods do exist; they reweight or cut the trace where the two policies disagree.
 
@@ -616,5 +616,5 @@ An $n$-step target adds up $n$ discounted rewards and lets the critic guess the 
 
 With action values, the bootstrap also decides whose future is meant. SARSA and Expected SARSA evaluate the policy that explores, and Q-learning evaluates the greedy one. A maximum of noisy estimates is too high, which double Q-learning mends by choosing with one table and valuing with another. And when states share parameters, bootstrapping from off-policy data can diverge. Lesson 8 takes that risk, because most problems are too large for a table.
 
-**Further reading.** Moerland's notes, §6, with Tables 5 and 6. Sutton and Barto, §5.1 for Monte Carlo, §6.4 to §6.7 for SARSA, the cliff and double learning, chapter 7 for $n$-step methods, and §11.2 and §11.3 for divergence, from which our two-state example is adapted.
+**Further reading.** Moerland's notes, §6, with Tables 5 and 6. Sutton and Barto, §5.1 for Monte Carlo, §6.4 to §6.7 for SARSA, the cliff and double learning, chapter 7 for $n$-step methods, and §11.2 and §11.3 for divergence. Our casino is adapted from their §6.7, and our two-state example from their §11.2. The method of two tables is from van Hasselt, "Double Q-learning" (2010).
 """

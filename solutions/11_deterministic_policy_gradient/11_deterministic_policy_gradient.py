@@ -40,7 +40,7 @@ The agents of lessons 6 and 8 store no policy. Theirs is **implicit** in the act
 
 $$\pi(s) \in \operatorname*{arg\,max}_a Q(s,a).$$
 
-With four actions, that is four look-ups. With real-valued actions it is an optimisation problem of its own, to be solved at every step and again for every target in every batch. The plainest way to solve it is to lay a grid over the actions and try them all.
+With four actions, that is four look-ups. With real-valued actions it is an optimisation problem of its own, to be solved at every step and again for every target in every batch. The plainest way to solve it is to lay a grid over the actions and try them all. (In this lesson an action has $D$ components, since lesson 9's letter, $K$, is needed for the boat's gain.)
 """
 
 # %% exercise [markdown] name="grid_argmax" points=2 minutes=8
@@ -541,7 +541,7 @@ An idle motor earns about $-1200$ an episode. Within 40,000 steps of training, t
 
 The map shows the torque that the first run's actor chooses in each state. When the rod hangs down (the map's left and right edges), the actor mostly pushes in the direction in which the rod is already moving, as one pushes a swing. When the rod is nearly upright (the middle of the map), a narrow slanting border separates full torque one way from full torque the other, and there the actor is a regulator with a high gain. The animation runs in Gymnasium's own environment, of which our training copies are a faster version.
 
-It does not always go so smoothly. The actor seeks out whatever the critic rates highly, its errors included, which is lesson 7's overestimation in a new form. A saturated actor can also stay stuck for a long time. A later algorithm, TD3, is DDPG with remedies for the overestimation: it keeps two critics and believes the lower one, and it moves the actor less often than the critics.
+It does not always go so smoothly. The actor seeks out whatever the critic rates highly, its errors included, which is lesson 7's overestimation in a new form. A saturated actor can also stay stuck for a long time. A later algorithm, TD3, is DDPG with remedies for the overestimation: it keeps two critics and believes the lower one, and it moves the actor less often than the critics. Appendix A7 builds a close relative, soft actor-critic, and tries it on this pendulum.
 """
 
 # %% question [markdown] name="critic_without_noise" points=3 minutes=10
@@ -572,5 +572,5 @@ With real-valued actions, the maximum in Q-learning becomes a search that we can
 
 All of this needs a policy that can be differentiated, and a critic whose slope can be trusted. Lesson 12 does without either.
 
-**Further reading.** Moerland's notes, §5.2 on implicit and explicit policies, §9.2 on exploration noise and §10.2 on the gradient. Sutton and Barto, §13.7, for the stochastic alternative. The theorem is from Silver and others, "Deterministic policy gradient algorithms" (2014), and DDPG from Lillicrap and others, "Continuous control with deep reinforcement learning" (2016).
+**Further reading.** Moerland's notes, §5.2 on implicit and explicit policies, §9.2 on exploration noise and §10.2 on the gradient. Sutton and Barto, §13.7, for the stochastic alternative. The theorem is from Silver and others, "Deterministic policy gradient algorithms" (2014), DDPG from Lillicrap and others, "Continuous control with deep reinforcement learning" (2016), and TD3 from Fujimoto, van Hoof and Meger, "Addressing function approximation error in actor-critic methods" (2018).
 """

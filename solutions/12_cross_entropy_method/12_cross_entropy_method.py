@@ -520,10 +520,10 @@ For a new problem, these are reasonable first choices.
 
 | If | Try |
 |---|---|
-| You have a model that you trust | Planning |
+| You have a model that you trust | Planning, by sweeps or by appendix A3's search |
 | Experience is dear, and there are few actions | Q-learning with replay |
-| Experience is dear, and actions are real numbers | DPG or one of its relatives |
-| Experience is cheap, and the policy is large | An actor-critic |
+| Experience is dear, and actions are real numbers | DPG, its relative in appendix A7, or appendix A5's learned model |
+| Experience is cheap, and the policy is large | An actor-critic, such as appendix A4's PPO |
 | Experience is cheap, and the policy is small or has no gradient | CEM |
 
 CEM takes ten lines, so it is worth running in any case: anything cleverer should have to beat it.
@@ -557,5 +557,5 @@ This ends the core of the course. We began with an agent, a reward and one objec
 
 Eight appendices go further, and can be read in any order. **Appendix A1** covers the supervised learning that lies under every function approximator. **Appendix A2** learns from an expert's demonstrations in place of rewards. **Appendix A3** plans by searching a tree from the current state, as game-playing programs do. **Appendix A4** builds PPO, a widely used descendant of lesson 10's actor-critic, and teaches you to find the bugs in an agent that will not learn. **Appendix A5** learns a model of the world, and searches it for plans with this lesson's method. **Appendix A6** judges and chooses policies from a fixed log of somebody else's experience. **Appendix A7** pays the agent for keeping its options open, and arrives at soft actor-critic. **Appendix A8** tunes a tiny language model on people's preferences and on answers that a program can check.
 
-**Further reading.** Moerland's notes, §8 and §11 (Algorithm 6), and §15.2 on gradient-free optimisation. Sutton and Barto, §1.4 and §1.5, on what evolutionary methods leave unused, and chapter 17 on the field's open problems.
+**Further reading.** Moerland's notes, §8 and §11 (Algorithm 6), and §15.2 on gradient-free optimisation. Sutton and Barto, §1.4 and §1.5, on what evolutionary methods leave unused, and chapter 17 on the field's open problems. CEM is from Rubinstein, "The cross-entropy method for combinatorial and continuous optimization" (1999), and annealing from Kirkpatrick, Gelatt and Vecchi, "Optimization by simulated annealing" (1983).
 """

@@ -96,6 +96,7 @@ def test_the_frozen_lake_plan():
 
     assert chance(model.P[range(16), actions]) == pytest.approx(0.74, abs=0.005)
     assert success_rate(lake, actions) == pytest.approx(0.74, abs=0.06)
+    assert actions[6] in (0, 2)  # left or right, in the cell between two holes
     assert 1 / chance(model.P.mean(axis=1)) == pytest.approx(70, abs=3)
 
 
