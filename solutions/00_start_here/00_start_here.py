@@ -239,7 +239,7 @@ The first raises an error, since lining up `(2, 3)` and `(2,)` on the right sets
 
 # %% [markdown]
 r"""
-An array also has one type for all its entries. `table` holds integers, so `table[0, 0] = 0.9` would store 0 without a word. When fractions are coming, start from `np.zeros(shape)` or `table.astype(float)`.
+An array also has one type for all its entries. `table` holds integers, so `table[0, 0] = 0.9` would store 0 without a word. When fractions are coming, start from `np.zeros(shape)` or `table.astype(float)`. Unless a docstring promises floats, a check may pass you integers too, so do not let your result take its type from an argument.
 """
 
 # %% exercise [markdown] name="docking_scores" points=3 minutes=6 core=true

@@ -608,7 +608,7 @@ Train `network` for `settings.steps` steps of the environment, and return the re
 2. If the step's number is a multiple of `settings.learn_every`, draw `memory.sample(settings.batch_size, rng)` and take one step of Adam on your `dqn_gradient`, with `settings.gamma`. The buffer can be sampled before it holds a whole batch.
 3. If it is a multiple of `settings.copy_every`, renew the target network. Adam returns new arrays, so an assignment is enough.
 
-The check follows your loop on a small problem: what it stores, what it acts on, and which network makes its targets. The result then needs an accuracy of 0.9.
+When both are due in one step, 2 and 3 may come in either order. The check follows your loop on a small problem: what it stores, what it acts on, and which network makes its targets. The result then needs an accuracy of 0.9.
 """
 
 

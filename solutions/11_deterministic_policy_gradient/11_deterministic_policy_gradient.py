@@ -431,7 +431,7 @@ The first lines are written for you. Run `settings.rounds` rounds, and return th
 1. Every `settings.copy_every` rounds, starting with the first, make the current `phi` the frozen one.
 2. Take one step in every copy of the environment with `collector.collect(behave, 1)`, and `add` the result to `replay`.
 3. Draw a batch with `replay.sample(settings.batch_size, rng)`, and compute its targets with `settings.gamma`.
-4. Take one Adam step on the critic's loss, and then one on the actor's. Both losses use the current `phi`; the frozen one is only for the targets.
+4. Take one Adam step on the critic's loss and one on the actor's, in either order. Both losses use the current `phi`, which the actor's may take from just before the critic's step or just after it. The frozen one is only for the targets.
 
 `behave` reads the variable `theta` each time it is called, so keep the latest parameters under that name. The check follows your rounds on two regulators that you have not seen, and the gain must end within 0.03 of the Riccati gain.
 """
