@@ -91,9 +91,8 @@ def explore_hacking(tilt: Solution, reference: np.ndarray, rewards: np.ndarray) 
         distance, *earned = at(beta)
         left.plot(distances, modelled, color=ORANGE, label="the reward model")
         left.plot(distances, true, color=GREEN, label="the raters")
-        left.axhline(
-            true[0], color=GREY, linestyle=":", linewidth=1, label="the reference's reward"
-        )
+        left.axhline(true[0], color=GREY, linestyle=":", linewidth=1)
+        left.text(distances[-1], true[0] + 0.1, "the reference", fontsize=9, ha="right")
         left.plot([distance] * 2, earned, "o", color=INK)
         left.set(title="The optimum for each β, as judged by", ylabel="mean reward")
         left.set_xlabel("divergence from the reference (nats)")

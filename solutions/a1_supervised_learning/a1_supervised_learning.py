@@ -400,7 +400,7 @@ The left panel has the probabilities that it learned. The other two divide the l
 
 ## How large a step?
 
-That run used $\alpha = 1$ without asking whether it was safe. Recall lesson 2's hill, whose curvature $\lambda$ was 1 in one direction and 4 in the other. A step multiplied the error in each direction by $1 - \alpha\lambda$. For a linear model with the MSE, we can compute the curvatures from the data.
+That run used $\alpha = 1$ without asking whether it was safe. On lesson 2's hill, a step multiplied the error by $1 - \alpha$ in one direction and by $1 - 4\alpha$ in the other. The 1 and the 4 say how fast the slope changes in each direction, and are called its **curvatures** $\lambda$, so the factor is always $1 - \alpha\lambda$. For a linear model with the MSE, we can compute the curvatures from the data.
 
 Let row $i$ of $X$ hold the features of example $i$, so that the predictions are $X\theta$. By the rule for a linear map,
 

@@ -2,7 +2,7 @@
 r"""
 # A4. PPO and debugging
 
-Lesson 10's actor-critic collects a thousand steps of experience, takes one step down its loss, and throws the thousand away. In a simulator that is merely wasteful. On a real robot it is most of the bill. Why not take sixteen steps on each batch? If you try it, the agent often ends up worse off than with one step.
+Lesson 10's actor-critic collects hundreds of steps of experience, takes one step down its loss, and throws them all away. In a simulator that is merely wasteful. On a real robot it is most of the bill. Why not take sixteen steps on each batch? If you try it, the agent often ends up worse off than with one step.
 
 In the first half of this appendix you will see what goes wrong, and mend it with one `min` and one `clip`. The result is **proximal policy optimisation**, or PPO, which is used to train walking robots and language models alike. In the second half you will be handed six versions of it that run without an error message and are wrong, and you will find out why without reading their code.
 

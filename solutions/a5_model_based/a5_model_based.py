@@ -328,7 +328,7 @@ $$\hat s_0 = s, \qquad \hat s_{t+1} = \hat f(\hat s_t, a_t).$$
 r"""
 Run the model forwards
 
-Return the imagined path of each of $N$ plans. All start from `state`, and a path includes its start. `model(states, actions)` takes arrays of shapes `(N, K)` and `(N,)`, and returns the next states themselves, not the changes. Step all the plans together: the planner will call this function thousands of times.
+Return the imagined path of each of $N$ plans. All start from `state`, which may hold integers, and a path includes its start. `model(states, actions)` takes arrays of shapes `(N, K)` and `(N,)`, and returns the next states themselves, not the changes. Step all the plans together: the planner will call this function thousands of times.
 """
 
 
@@ -387,7 +387,7 @@ Write out $e_1$, $e_2$ and $e_3$, and look for a geometric series. How many term
 
 # %% [markdown]
 r"""
-The same model is thus fit for long plans in one world and useless in another. With $L < 1$ old errors fade, and the total levels off. With $L > 1$ it grows exponentially. The pendulum is calm at the bottom and unstable at the top, so we can watch your model in both kinds of place.
+The same error in one step is thus harmless in one world and ruinous in another. With $L < 1$ old errors fade, and the total levels off. With $L > 1$ it grows exponentially. The pendulum is calm at the bottom and unstable at the top, so we can watch your model in both kinds of place.
 """
 
 # %% demo
@@ -396,7 +396,7 @@ if solved("fit_changes", "imagine_paths"):
 
 # %% [markdown]
 r"""
-Each of thirty models was fitted to 300 transitions from all round the circle, and then asked what an idle rod would do. After one step they are about equally good in both places. At the bottom, where a small difference only swings to and fro, the error grows to about ten times its first size and no further. At the top, a rod that leans a little more falls a little faster, and a difference grows by a factor of about 1.2 in each step. Twenty steps, one second, thus multiply the first error by nearly 40. Every later step adds an error of its own, which grows too, and the total is about a hundred times the first. The growth stops only because the rod has by then fallen away from the top. A good score on one-step predictions says little about a long daydream.
+Each of thirty models was fitted to 300 transitions from all round the circle, and then asked what an idle rod would do. After one step they are about equally good in both places. At the bottom, where a small difference only swings to and fro, the error grows to about ten times its first size and no further. At the top, a rod that leans a little more falls a little faster, and a difference grows by a factor of about 1.2 in each step. Twenty steps, one second, thus multiply the first error by nearly 40. Every later step adds an error of its own, which grows too, and the total is about a hundred times the first. The curve levels off in the end only because the rod has fallen away from the top. A good score on one-step predictions says little about a long daydream.
 
 ## Knowing what you do not know
 
@@ -528,7 +528,7 @@ Start in `state`, with `plan` as the first guess, and take `steps` real steps. I
 2. Take its first action. `world(state, action)` returns the real next state.
 3. Drop that action from the better plan, and put a 0 at its end. This is the next guess.
 
-Return the states, including the first, and the actions taken.
+Return the states, including the first, and the actions taken. `state` and `plan` may hold integers.
 """
 
 

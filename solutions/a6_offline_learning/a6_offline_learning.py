@@ -114,7 +114,7 @@ if solved("importance_weights", "ordinary_terms"):
 r"""
 We have imagined 4,000 clinics, each with the records of 100 patients. Their estimates average out at the truth, but few are near it. More than half are too low, and a long tail of very high ones makes up for them. About one clinic in three would conclude that the proposal is *worse* than what its doctors do now.
 
-The humps show what is going on. Only about one patient in a hundred happens to get the proposal's favourite action in all five weeks. The first hump is made of the clinics that have no such patient, the second of those that have one, and the third of those that have two. The other records hardly matter.
+The humps show what is going on. Only about one patient in a hundred happens to get the proposal's favourite action in all five weeks. The first hump is made of the clinics that have no such patient, the second of those that have one, and the third of those that have two. One such record counts for about as much as all the other ninety-nine.
 
 ## How wrong, exactly?
 
