@@ -4,7 +4,6 @@ import contextlib
 import fnmatch
 import glob
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from grading.core.errors import CourseError
 from grading.course.settings import LessonSettings, Settings
+from rl_helpers.running.files import walk
 from rl_helpers.student.workspace import pick_lessons, write_atomically
 
 SETTINGS, HIDDEN, OWN = "course.json", "hidden", "lessons"
@@ -33,10 +33,9 @@ def require_literal(root: Path) -> None:
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
-    """By path within it, without hidden files and Python's caches."""
-    paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    wanted = (name for name in paths if not re.search(r"(^|/)(\.|__pycache__)", name))
-    return {name: paths[name].read_bytes() for name in wanted if paths[name].is_file()}
+    """Their contents, by path within it. Stored digests depend on the order."""
+    paths = walk(folder, links=True)
+    return {name: paths[name].read_bytes() for name in sorted(paths, key=paths.__getitem__)}
 
 
 def mirror(files: dict[str, bytes], folder: Path) -> None:

@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from grading.course.folder import HIDDEN, Course
-from grading.course.submitted import MAX_BYTES, handed_files, work_files
+from grading.course.submitted import MAX_BYTES, work_files
 from grading.course.template import Json
 from rl_helpers.checking.judge import State
+from rl_helpers.running.files import walk
 
 
 class Status(StrEnum):
@@ -62,7 +63,7 @@ class Record(Struct):
 
 
 def lesson_fingerprint(course: Course, lesson: str) -> str:
-    files = [course.source(lesson), *handed_files(course.root / HIDDEN / lesson)]
+    files = [course.source(lesson), *sorted(walk(course.root / HIDDEN / lesson).values())]
     return _digest(version("rl-course"), files, course.root)
 
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grading.core.errors import CourseError
-from grading.course.submitted import MAX_BYTES, handed_files, is_litter
+from grading.course.submitted import MAX_BYTES
+from rl_helpers.running.files import is_litter, walk
 
 MAX_DOWNLOAD, MAX_ENTRIES = 10 * 2**30, 100_000  # unpacked
 MAX_OWN_ZIP, MAX_OWN_ENTRIES = 300 * 2**20, 5000  # a student's own zip
@@ -33,7 +34,7 @@ class Entry:
 @contextlib.contextmanager
 def opened(download: Path) -> Iterator[list[Entry]]:
     if download.is_dir():
-        files = handed_files(download)
+        files = sorted(walk(download).values())
         relative = [_parts(path.relative_to(download).as_posix()) for path in files]
         entries = [
             Entry(r, path.stat().st_size, path.read_bytes) for r, path in zip(relative, files)

@@ -26,22 +26,30 @@ def is_litter(parts: tuple[str, ...]) -> bool:
     return any(part.startswith(".") or part in LITTER for part in parts)
 
 
-def listed(folder: Path) -> dict[str, Path]:
-    """Its ordinary files but notebooks, by their paths from it, the shallowest first."""
+def walk(folder: Path, *, links: bool = False, most: int = sys.maxsize) -> dict[str, Path]:
+    """Its ordinary files but litter, by their paths from it, the shallowest first. With `links`,
+    links to files count too. No more than `most` entries are looked at."""
     found: dict[str, Path] = {}
     folders, looked_at = [folder], itertools.count()
     for parent in folders:
         with contextlib.suppress(OSError):
             for path in sorted(parent.iterdir()):
-                if next(looked_at) > MOST_LOOKED_AT:
+                if next(looked_at) > most:
                     return found
-                if is_litter((path.name,)) or path.is_symlink() or path.suffix == ".ipynb":
+                linked = path.is_symlink()
+                if is_litter((path.name,)) or (linked and not links):
                     continue
-                if path.is_dir():
-                    folders.append(path)
-                elif path.is_file():
+                if path.is_file():
                     found[path.relative_to(folder).as_posix()] = path
+                elif path.is_dir() and not linked:
+                    folders.append(path)
     return found
+
+
+def listed(folder: Path) -> dict[str, Path]:
+    """What lies beside a notebook in this folder, but for notebooks."""
+    found = walk(folder, most=MOST_LOOKED_AT)
+    return {name: path for name, path in found.items() if path.suffix != ".ipynb"}
 
 
 def gather(paths: Mapping[str, Path], code: str) -> Beside:

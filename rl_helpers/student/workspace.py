@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from rl_helpers.checking.store import BESIDE
+from rl_helpers.running.files import walk
 from rl_helpers.student.merging import differs, merged
 
 
@@ -85,12 +86,8 @@ def _bring_helpers(original: Path, folder: Path) -> dict[Path, Path]:
     """A lesson's own checks, modules and data, if they are new. Returns where edited ones went."""
     record, saved = folder / HELPERS_HANDED_OUT, {}
     before = json.loads(record.read_bytes()) if record.exists() else {}
-    paths = {path.relative_to(original).as_posix(): path for path in sorted(original.rglob("*"))}
-    now = {
-        name: _digest(path)
-        for name, path in paths.items()
-        if path.is_file() and not re.search(r"(^|/)(\.|__pycache__)|\.ipynb$", name)
-    }
+    paths = walk(original, links=True)
+    now = {name: _digest(path) for name, path in paths.items() if path.suffix != ".ipynb"}
     for name, digest in now.items():
         copy = folder / name
         if copy.exists() and digest in (before.get(name), _digest(copy)):
