@@ -137,5 +137,6 @@ def _cell(piece: Piece, owner: Slot | None) -> Json:
     cell = {"cell_type": "markdown", "metadata": metadata, "source": piece.text}
     if not (piece.untouched or (slot and piece.text == slot.source)):
         cell["source"], attachments = defuse(piece.text, piece.attachments)
-        cell |= {"attachments": attachments} if attachments else {}
-    return cell
+    else:
+        attachments = slot.attachments if slot else {}
+    return cell | ({"attachments": attachments} if attachments else {})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +25,7 @@ class Slot:
     source: str  # with solutions, hidden tests and mark schemes
     released: str  # as students got it
     metadata: Json
+    attachments: Json = field(default_factory=dict)  # the source's, so also a mark scheme's
 
     @property
     def grade_id(self) -> str:
@@ -113,7 +114,8 @@ def slots_of(source: list[Json], release: list[Json]) -> tuple[Slot, ...]:
         metadata = {"nbgrader": cut["metadata"]["nbgrader"]} if grade_id_of(cut) else {}
         identity = full.get("id", f"cell-{i}")
         texts = text_of(full), text_of(cut)
-        slots.append(Slot(i, _role(full), identity, full["cell_type"], *texts, metadata))
+        pictures = full.get("attachments", {})
+        slots.append(Slot(i, _role(full), identity, full["cell_type"], *texts, metadata, pictures))
     return tuple(slots)
 
 

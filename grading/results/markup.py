@@ -52,6 +52,12 @@ def rendered(text: str) -> Markup:
     return _html(text, _markdown, _cleaner)
 
 
+@functools.lru_cache(maxsize=64)
+def question(text: str) -> Markup:
+    """The course's own Markdown, with the pictures that are written into it."""
+    return _pictured(text, _markdown)
+
+
 @functools.lru_cache(maxsize=512)
 def comment(text: str) -> Markup:
     """A marker's words, which also keep their links and line breaks."""
@@ -68,10 +74,7 @@ def answer(cell: Json) -> Markup:
             if "text" in output:
                 shown += Markup('<pre class="output">{}</pre>').format(output["text"])
         return shown
-    parts = INLINE.split(inlined(text_of(cell).replace(PICTURE, ""), cell.get("attachments")))
-    first, *rest = _html(PICTURE.join(parts[::3]), _typed, _cleaner).split(PICTURE)
-    images = map(_image, parts[1::3], parts[2::3])
-    return first + Markup().join(image + after for image, after in zip(images, rest))
+    return _pictured(inlined(text_of(cell), cell.get("attachments")), _typed)
 
 
 def explanation(text: str) -> Markup:
@@ -81,6 +84,13 @@ def explanation(text: str) -> Markup:
         block = "\n".join(lines)
         shown += Markup("<pre>{}</pre>").format(dedent(block)) if indented else rendered(block)
     return shown
+
+
+def _pictured(text: str, markdown: mistune.Markdown) -> Markup:
+    parts = INLINE.split(text.replace(PICTURE, ""))
+    first, *rest = _html(PICTURE.join(parts[::3]), markdown, _cleaner).split(PICTURE)
+    images = map(_image, parts[1::3], parts[2::3])
+    return first + Markup().join(image + after for image, after in zip(images, rest))
 
 
 def _image(kind: str, data: str) -> Markup:
@@ -130,5 +140,6 @@ def page(name: str, package: str = __package__) -> jinja2.Template:
         lstrip_blocks=True,
     )
     filters: dict[str, Any] = {"markdown": rendered, "comment": comment, "answer": answer}
-    pages.filters.update(filters, explanation=explanation, points=lambda x: f"{round(x, 2):g}")
+    filters |= {"question": question, "explanation": explanation}
+    pages.filters.update(filters, points=lambda x: f"{round(x, 2):g}")
     return pages.get_template(f"{name}.html")
