@@ -98,6 +98,8 @@ def handout(course: Course, lessons: tuple[str, ...], core: bool | None) -> None
         from grading.publishing.update import keep_to_core
 
         keep_to_core(course, names, core=core)
+        for name in filter(course.submitters, names):
+            click.echo(f"Work has been handed in. `rl-grade autograde {name}` regrades it.")
     click.echo(f"Wrote {write_handout(course, names)}")
 
 

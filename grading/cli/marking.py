@@ -17,6 +17,7 @@ from rl_helpers.student.workspace import become_jupyterlab
 def mark(words: tuple[str, ...], markers: int | None, by_section: bool) -> None:
     """Write LESSON's written answers on a page for each marker, or open nbgrader's formgrader.
 
+    With neither option, the answers are shared as last time, or at first put on one page.
     Without a lesson, the formgrader opens, and any other options go to JupyterLab.
     """
     named = bool(words) and not words[0].startswith("-")
@@ -25,7 +26,7 @@ def mark(words: tuple[str, ...], markers: int | None, by_section: bool) -> None:
     elif not named or len(words) > 1 or (markers and by_section):
         raise click.UsageError("Name one lesson, and give either --markers or --by-section.")
     else:
-        _write_pages(lesson=words[0], markers=None if by_section else markers or 1)
+        _write_pages(lesson=words[0], markers=markers, by_section=by_section)
 
 
 def _open_formgrader(options: tuple[str, ...]) -> None:
@@ -38,12 +39,15 @@ def _open_formgrader(options: tuple[str, ...]) -> None:
 
 
 @in_course
-def _write_pages(course: Course, lesson: str, markers: int | None) -> None:
+def _write_pages(course: Course, lesson: str, markers: int | None, by_section: bool) -> None:
     from grading.marking.pages import write_pages
+    from grading.marking.records import History
 
+    if not (markers or by_section):
+        markers = History.read(course, lesson).markers
     if not (markers or course.settings.sections):
         raise CourseError("No sections are known. Run `rl-grade roster` on a list that has them.")
-    dealt = write_pages(course, lesson, markers or course.settings.sections)
+    dealt = write_pages(course, lesson, markers)
     lines = [f"{path.relative_to(course.root)}: {n} answer(s)" for path, n in dealt.pages.items()]
     say_list("Send each marker a page, and enter what comes back with `rl-grade marks`", lines)
     if not lines:

@@ -35,7 +35,9 @@ def bundle(course: Course, lesson: str, students: Iterable[str]) -> Bundles:
         ):
             files[receipt.system][file[0]] = file[1]
         else:
-            result.left.append(f"{student}: they uploaded nothing that a page can answer")
+            result.left.append(
+                f"{student}: no upload of theirs could carry a page in the LMS"
+            )
     for name in systems:
         path = course.root / f"feedback-{lesson}-{name.lower()}.zip"
         path.unlink(missing_ok=True)

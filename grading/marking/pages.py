@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +43,8 @@ class Dealt:
     left: int  # marks that only the formgrader can give
 
 
-def write_pages(course: Course, lesson: str, markers: int | Mapping[str, str]) -> Dealt:
-    """`markers` is their number, or each student's section. The earlier pages are replaced."""
+def write_pages(course: Course, lesson: str, markers: int | None) -> Dealt:
+    """`markers` is their number, or None for a page for each section. Earlier pages go."""
     template, history = Template.read(course.root, lesson), History.read(course, lesson)
     parts, everyone = outline(template), [*standings(course, lesson)]
     with Ledger(course, template) as ledger:
@@ -57,12 +56,13 @@ def write_pages(course: Course, lesson: str, markers: int | Mapping[str, str]) -
         ]
     answers.sort(key=lambda answer: answer.alias)
     students = [*dict.fromkeys(answer.student for answer in answers)]
-    if isinstance(markers, int):
+    history.markers = markers
+    if markers:
         _deal(students, [f"marker {i + 1}" for i in range(markers)], history.dealt)
-        history.save(course, lesson)
         owners = history.dealt
     else:
-        owners = {student: markers.get(student) or NO_SECTION for student in students}
+        owners = {x: course.settings.sections.get(x) or NO_SECTION for x in students}
+    history.save(course, lesson)
     piles: dict[str, dict[Part, list[Answer]]] = defaultdict(lambda: {p: [] for p in parts})
     for answer in answers:
         piles[owners[answer.student]][answer.part].append(answer)

@@ -52,6 +52,7 @@ class History(Struct):
     """One lesson's."""
 
     dealt: dict[str, str] = {}  # by student: whose page their answers are on
+    markers: int | None = 1  # as last asked for; None stands for a page for each section
     entered: dict[str, list[Entry]] = {}  # by answer, the earliest first
 
     @classmethod

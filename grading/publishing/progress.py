@@ -47,7 +47,7 @@ def _next_step(course: Course, lesson: str, statuses: Counter[Status]) -> str:
     if statuses[Status.UNGRADED]:
         return f"rl-grade autograde {name}"
     if statuses[Status.UNMARKED]:
-        return f"rl-grade mark {name} --markers 1"
+        return f"rl-grade mark {name}"
     if about.unplaced or statuses.keys() - SETTLED:
         return f"rl-grade report {name}, for what needs a person"
     pages = [feedback_path(course, student, lesson) for student in course.submitters(lesson)]

@@ -1,5 +1,7 @@
 """Pages for a team of markers, in a real browser, and the marks that come back."""
 
+import base64
+import json
 import re
 import shutil
 
@@ -8,6 +10,7 @@ from classroom import ANSWER, FULL, LESSON, WRITING, Classroom, blank, edit_sour
 from pictures import PLOT, ask_for_a_plot, sketch, with_plot
 from playwright.sync_api import expect
 
+from grading.course.record import read_graded
 from grading.demo.markers import marked, send
 
 TRAP = "</article><script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1))"
@@ -122,12 +125,43 @@ def test_each_question_has_its_own_scheme_and_points(page, room, tmp_path):
     assert (ed.points[ANSWER], ed.points[PLOT]) == (2, 2)
 
 
+def test_a_question_and_its_scheme_show_their_pictures(page, room):
+    colours = {name: sketch(name) for name in ("red", "green", "blue", "gold")}
+    room.course.source(LESSON).with_name("my maze.png").write_bytes(
+        base64.b64decode(colours["red"])
+    )
+
+    def illustrate(cells):
+        (asked,) = (cell for cell in cells if "BEGIN MARK SCHEME" in cell.source)
+        shown = '<img src="my%20maze.png" width=90> ![](attachment:a.png) ![](../../hidden/seed)'
+        shown += f" ![](data:image/png;base64,{colours['blue']})"
+        asked.source = asked.source.replace("A colleague", f"{shown}\n\nA colleague")
+        secret = f"![](data:image/png;base64,{colours['gold']})"
+        asked.source = asked.source.replace("**Mark scheme", f"{secret}\n\n**Mark scheme")
+        asked.attachments = {"a.png": {"image/png": colours["green"]}}
+
+    edit_source(room, illustrate)
+    room.run("update", "5")
+    for student in STUDENTS[1:]:
+        shutil.rmtree(room.course.submitted(student, LESSON))
+    room.run("autograde", "5")
+    page.goto(pages(room)[0].as_uri())
+    widths = "images => images.map(image => image.naturalWidth)"
+    assert page.locator("section .top img").evaluate_all(widths) == [120] * 4
+    room.run("feedback", "5")
+    feedback = (room.root / "feedback" / STUDENTS[0] / LESSON / f"{LESSON}.html").read_text()
+    assert [data in feedback for data in colours.values()] == [True, True, True, False]
+    graded = read_graded(room.course, STUDENTS[0], LESSON)
+    assert colours["green"] in json.dumps(graded)
+
+
 def test_late_work_moves_no_answer_to_another_marker(room):
     before = [*map(numbers, pages(room, "--markers", "3"))]
     assert sorted(map(len, before)) == [1, 1, 2]
     room.hand_in("late", solved("Number 9."))
     room.run("autograde", "5")
-    after = [*map(numbers, pages(room, "--markers", "3"))]
+    assert re.search(r"rl-grade mark 05 *$", room.run("status"), re.MULTILINE)
+    after = [*map(numbers, pages(room))]
     assert [[n for n in pile if n != "9"] for pile in after] == before
     assert sorted(map(len, after)) == [1, 2, 2]
     assert sorted(len(numbers(path)) for path in pages(room, "--markers", "2")) == [2, 3]
