@@ -35,9 +35,7 @@ def bundle(course: Course, lesson: str, students: Iterable[str]) -> Bundles:
         ):
             files[receipt.system][file[0]] = file[1]
         else:
-            result.left.append(
-                f"{student}: no upload of theirs could carry a page in the LMS"
-            )
+            result.left.append(f"{student}: no upload of theirs could carry a page in the LMS")
     for name in systems:
         path = course.root / f"feedback-{lesson}-{name.lower()}.zip"
         path.unlink(missing_ok=True)

@@ -20,7 +20,7 @@ TOKEN = re.compile(r"#[^\n]*|\.?\w+|\S")
 FIXED = {*keyword.kwlist, *dir(builtins), "np"}
 LONGEST = 600  # tokens of an answer that are compared
 SAME_CODE, SAME_TEXT, SAME_AS_PUBLISHED = 90, 80, 95  # per cent
-FEWEST_WORDS = 30
+FEWEST_WORDS, QUOTED_WORDS = 30, 5
 # A notebook is the published one if this share of the published code is in it, and so many tokens.
 PUBLISHED_SHARE, PUBLISHED_TOKENS = 0.8, 80
 # In nats. No single exercise can list a pair, and a pair must beat chance a thousandfold.
@@ -72,12 +72,25 @@ def likenesses(
 
 def _tokens(text: str, part: Part, slot: Slot) -> list[str]:
     """Of what the student added to the stub and the question. Code goes without its comments."""
-    given = {line.strip() for line in f"{slot.released}\n{part.question}".splitlines()}
+    question = without_pictures(part.question)
+    given = {line.strip() for line in f"{slot.released}\n{question}".splitlines()}
     lines = without_pictures(text).splitlines()
     own = "\n".join(line for line in lines if line.strip() not in given)[: 20 * LONGEST]
     if slot.role == "answer":
-        return re.findall(r"\w+", own.casefold())[:LONGEST]
+        return _unquoted(_words(own), _words(question))[:LONGEST]
     return [token for token in TOKEN.findall(own) if token[0] != "#"][:LONGEST]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _unquoted(words: list[str], question: list[str]) -> list[str]:
+    """Without runs of the question's own words, however they were set off."""
+    asked, runs = (zip(*(x[i:] for i in range(QUOTED_WORDS))) for x in (question, words))
+    known = {*asked}
+    quoted = {i + j for i, run in enumerate(runs) if run in known for j in range(QUOTED_WORDS)}
+    return [word for i, word in enumerate(words) if i not in quoted]
 
 
 def _published(asked: dict[Part, Slot], answers: dict[Part, list[list[str]]]) -> list[list[Part]]:

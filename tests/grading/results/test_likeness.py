@@ -65,6 +65,16 @@ def test_shared_text_is_listed_as_one_group(listed):
     assert listed(work) == [[], [["s1", "s5", "s9"]]]
 
 
+@pytest.mark.parametrize("form", ["> {}", "**{}**", "{} My answer:", "Q: {}"])
+def test_quoting_the_question_lists_nobody(listed, form):
+    asked = load(LESSON).of_role("question")["stopping_on_the_policy"].source.splitlines()[1:]
+    quoted = "\n".join(form.format(line) for line in asked if line)
+    work = independent(8)
+    work["s1"][ANSWER] = f"{quoted}\nA far exit pays 10. Its values are exact. By 2b."
+    work["s2"][ANSWER] = f"{quoted}\nTake a chain. It evaluates fully. Twice the bound."
+    assert listed(work) == [[], []]
+
+
 def test_the_published_notebook_is_listed_and_keeps_its_score(room):
     lesson = load(LESSON)
     room.hand_in("ada", (SOLUTIONS / LESSON / f"{LESSON}.ipynb").read_bytes())
