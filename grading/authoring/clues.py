@@ -13,14 +13,16 @@ from rl_helpers.checking import source
 from rl_helpers.checking.function import FunctionKey
 from rl_helpers.checking.judge import Check
 from rl_helpers.checking.observe import observe
-from rl_helpers.checking.task import Outcome, Task
+from rl_helpers.checking.task import Fresh, Outcome, Task
 from rl_helpers.explaining.clues import Clues, Pair, fingerprint, marks, numbers, telling, untraced
+from rl_helpers.explaining.influence import UNKNOWN, moved, nudges
 from rl_helpers.explaining.patterns import same
 from rl_helpers.explaining.recording import Recording
 from rl_helpers.explaining.workload import operations
 
 MAX_FAMILIAR = 2500  # numbers for one case
 MAX_RECORDED = 6000  # values of expressions in one run
+MAX_NUDGES = 60  # entries of one case's inputs
 PAIR_SECONDS = 10.0  # a last resort: two mistakes together may make a loop all but endless
 
 
@@ -36,11 +38,13 @@ def clues(lesson: Lesson, exercise: Exercise, check: Check) -> Clues:
     )
     if not isinstance(exercise, Function) or not isinstance(check.key, FunctionKey):
         return Clues(provided)
+    familiar = _familiar(lesson, exercise, check.task)
     return Clues(
         provided,
         tuple(_pairs(lesson, exercise, check.task, check.key)),
-        _familiar(lesson, exercise, check.task),
+        familiar,
         operations(check.task, lesson.namespace),
+        _influence(lesson, exercise, check.task, [x is not None for x in familiar]),
     )
 
 
@@ -62,6 +66,24 @@ def _pairs(lesson: Lesson, exercise: Function, task: Task, key: FunctionKey) -> 
         )
         if says_much and not key.fitting(outcomes) and not all(map(same, found, right)):
             yield Pair((one.name, other.name), found)
+
+
+def _influence(
+    lesson: Lesson, exercise: Function, task: Task, small: list[bool]
+) -> tuple[np.ndarray | None, ...]:
+    """Only what the reference and a variant agree on."""
+    arguments = [x for call in task.calls for x in call.arguments.values()]
+    if exercise.expect or any(isinstance(x, Fresh) for x in arguments):
+        return ()
+    namespaces = [lesson.namespace_with(task.name, edit) for edit in [{}, *exercise.variants[:1]]]
+    found: list[np.ndarray | None] = []
+    for case, call in enumerate(task.calls):
+        if small[case] and 0 < len(nudges(call)) <= MAX_NUDGES:
+            one, *others = (moved(task, case, namespace) for namespace in namespaces)
+            found.append(np.where(np.equal(one, others or [one]).all(axis=0), one, UNKNOWN))
+        else:
+            found.append(None)
+    return tuple(found)
 
 
 def _composed(body: str, one: Any, other: Any) -> str | None:

@@ -26,6 +26,8 @@ class Clues:
     # For each case, the `marks` of all that right solutions compute: sorted, as differences.
     familiar: tuple[np.ndarray | None, ...] = ()
     operations: int = 0  # that `autograd` records for the reference, on the largest case
+    # For each case, which entries of the result each nudge moves. See `influence.moved`.
+    influence: tuple[np.ndarray | None, ...] = ()
 
 
 def untraced(value: Any) -> Any:

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.linalg import expm
 
 from grading.declare import RNG, Answer, Case, Function, Law, Mistake, Puzzle, Sampler
+from grading.inputs.corners import cornered
 from grading.inputs.numbers import values
 from grading.inputs.untidy import untidy
 from rl_helpers.figures.drawing.canvas import compare_curves
@@ -37,7 +38,7 @@ def flow(x: Any, v: Any, force: Any, mass: float, dt: float) -> tuple[Any, Any]:
 
 STEP = Function(
     "robot_step",
-    cases=step_cases,
+    cases=cornered(step_cases, {"force": lambda force: 0 * force}),
     oracle=flow,
     mistakes=[
         Mistake(
@@ -130,8 +131,8 @@ POSITIONS = Function(
         ),
         Mistake(
             "position-forgotten",
-            "You carry the velocity forward, but every step of yours begins at the starting "
-            "position. It should begin where the last one ended.",
+            "Every step of yours begins at the starting position. It should begin "
+            "where the last one ended.",
             {"x, v =": "new_x, v =", "append(x)": "append(new_x)"},
         ),
         Mistake(
@@ -213,7 +214,10 @@ def limit_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 LIMIT = Function(
     "limit_forces",
-    cases=untidy(limit_cases, "forces"),
+    cases=cornered(
+        untidy(limit_cases, "forces"),
+        lambda case: {"forces": case["limit"] * np.array([-1, 0.5, 1, -1.5, 0, 3])},
+    ),
     oracle=lambda forces, limit: [median([-limit, force, limit]) for force in forces],
     mistakes=[
         Mistake(
@@ -357,7 +361,7 @@ def noise_law(
 
 NOISE = Sampler(
     "noisy_forces",
-    cases=noise_cases,
+    cases=cornered(noise_cases, {"forces": np.array([0.0, -3.5])}),
     law=noise_law,
     mistakes=[
         Mistake(

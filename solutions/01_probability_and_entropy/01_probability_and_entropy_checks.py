@@ -12,6 +12,7 @@ import numpy as np
 from scipy import stats
 
 from grading.declare import RNG, Answer, Function, Law, Mistake, Puzzle, Sampler
+from grading.inputs.corners import cornered
 from grading.inputs.numbers import distribution, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.probability_and_entropy import divergence_behaviour
@@ -205,7 +206,7 @@ CONDITION = Function(
         ),
         Mistake(
             "row-sums-along-columns",
-            "You have the row sums, but broadcasting lines them up with the columns. They need to "
+            "Broadcasting lines your row sums up with the columns. They need to "
             "stand in a column themselves.",
             {", keepdims=True": ""},
         ),
@@ -400,7 +401,7 @@ def entropy_cases(rng: Rng) -> Cases:
 
 ENTROPY = Function(
     "entropy",
-    cases=entropy_cases,
+    cases=cornered(entropy_cases, {"p": np.array([0.0002, 0.9994, 0.0004])}),
     oracle=stats.entropy,
     mistakes=[
         Mistake(

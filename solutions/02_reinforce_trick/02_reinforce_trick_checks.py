@@ -9,6 +9,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from grading.declare import RNG, Answer, Case, Function, Learner, Mistake, Target
+from grading.inputs.corners import cornered
 from grading.inputs.numbers import distribution, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.reinforce_trick import watched_aim
@@ -56,7 +57,7 @@ def closed_form_path(
 
 ASCENT = Function(
     "gradient_ascent",
-    cases=ascent_cases,
+    cases=cornered(ascent_cases, lambda case: {"theta": case["gradient"].top.copy()}),
     oracle=closed_form_path,
     mistakes=[
         Mistake(
@@ -284,7 +285,7 @@ def batch_cases(rng: Rng) -> Arguments:
 
 ESTIMATOR = Function(
     "score_function_gradient",
-    cases=untidy(batch_cases, "values"),
+    cases=cornered(untidy(batch_cases, "values"), {"values": np.ones_like}),
     oracle=lambda f, scores: sum(v * s for v, s in zip(f, scores)) / len(f),
     mistakes=[
         Mistake("summed", SUMMED, {".mean": ".sum"}),
@@ -462,7 +463,7 @@ def variance_over_batches(probs: np.ndarray, f: np.ndarray, scores: np.ndarray, 
 
 VARIANCE = Function(
     "estimator_variance",
-    cases=untidy(variance_cases, "values"),
+    cases=cornered(untidy(variance_cases, "values"), {"probs": np.array([0.5, 0, 0.25, 0.25])}),
     oracle=variance_over_batches,
     mistakes=[
         Mistake(

@@ -21,6 +21,7 @@ from grading.declare import (
     Sampler,
     Tolerance,
 )
+from grading.inputs.corners import absorbing, cornered
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -568,7 +569,7 @@ CHAIN = "M = (policy[:, :, None] * P).sum(axis=1)\n"
 
 STATE_DISTRIBUTION = Function(
     "state_distribution",
-    cases=distribution_cases,
+    cases=cornered(distribution_cases, {"P": absorbing, "t": 3}),
     oracle=sort_traces,
     mistakes=[
         Mistake("uniform-policy", UNIFORM, {"policy[:, :, None]": "(1 / policy.shape[1])"}),

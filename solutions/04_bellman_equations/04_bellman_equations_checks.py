@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
 
 from grading.declare import Answer, Case, Function, Mistake, Tolerance
+from grading.inputs.corners import absorbing, cornered, far_below
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import first_action_free, untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -35,7 +36,7 @@ def trace_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 FROM_TRACES = Function(
     "value_from_traces",
-    cases=trace_cases,
+    cases=cornered(trace_cases, {"gamma": 1.0}),
     oracle=lambda chances, rewards, gamma: np.average(
         [np.polyval(trace[::-1], gamma) for trace in rewards], weights=chances
     ),
@@ -92,7 +93,10 @@ FROM_TRACES = Function(
 
 def series(P_pi: Any, r_pi: Any, gamma: float) -> np.ndarray:
     """Add up the expected rewards, step by step."""
-    return np.sum([np.linalg.matrix_power(gamma * P_pi, t) @ r_pi for t in range(300)], axis=0)
+    terms = [np.asarray(r_pi)]
+    while abs(terms[-1]).max() > 1e-12:
+        terms.append(gamma * P_pi @ terms[-1])
+    return np.sum(terms, axis=0)
 
 
 MACHINE = "P, r = np.array([[0.75, 0.25], [0.5, 0.5]]), np.array([2, -1])\n"
@@ -161,7 +165,7 @@ def chain_by_terms(P: Any, R: Any, policy: Any) -> tuple[np.ndarray, np.ndarray]
 
 CHAIN = Function(
     "policy_chain",
-    cases=chain_cases,
+    cases=cornered(chain_cases, {"P": absorbing}),
     oracle=chain_by_terms,
     mistakes=[
         Mistake(
@@ -231,7 +235,7 @@ def solve_cases(rng: Rng) -> Iterator[Case]:
 
 SOLVE = Function(
     "solve_bellman",
-    cases=solve_cases,
+    cases=cornered(solve_cases, {"P_pi": absorbing, "r_pi": lambda r: abs(r) + 1, "gamma": 0.99}),
     oracle=series,
     tolerance=Tolerance(atol=1e-4),  # room for a long sum of the series in place of a solve
     mistakes=[
@@ -310,7 +314,7 @@ UNWEIGHTED_REWARD = (
 
 Q_FROM_V = Function(
     "q_from_v",
-    cases=untidy(look_ahead_cases, "v"),
+    cases=cornered(untidy(look_ahead_cases, "v"), {"P": absorbing}),
     oracle=look_ahead,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * v": "v"}),
@@ -355,7 +359,7 @@ LOOSE_REWARD = {"P[s, a, s_next] * (R[s, a, s_next] + ": "R[s, a, s_next] + P[s,
 
 Q_RESIDUAL = Function(
     "q_equation_residual",
-    cases=untidy(residual_cases, "q"),
+    cases=cornered(untidy(residual_cases, "q"), {"P": absorbing}),
     oracle=lambda P, R, policy, q, gamma: look_ahead(P, R, np.diag(policy @ q.T), gamma) - q,
     mistakes=[
         Mistake(
@@ -366,7 +370,7 @@ Q_RESIDUAL = Function(
         ),
         Mistake(
             "policy-of-current-state",
-            "One bug is mended. The other is in the average over the next action: where is the "
+            "One bug is mended. There is one in the average over the next action: where is the "
             "agent when it chooses that action?",
             OLD_POLICY,
         ),
@@ -414,7 +418,7 @@ def boat_by_lyapunov(k: float, std: float, gamma: float) -> tuple[float, float]:
 
 BOAT = Function(
     "boat_value",
-    cases=boat_cases,
+    cases=cornered(boat_cases, {"gain": 1.0}),
     oracle=boat_by_lyapunov,
     mistakes=[
         Mistake(
@@ -487,7 +491,10 @@ def by_policy_iteration(P: Any, R: Any, p0: Any, gamma: float) -> tuple[np.ndarr
 
 SEARCH = Function(
     "best_policy_by_search",
-    cases=untidy(search_cases, R=first_action_free),
+    cases=cornered(
+        untidy(search_cases, R=first_action_free),
+        {"P": absorbing, "R": lambda R: R - 20, "gamma": 0.99},
+    ),
     oracle=by_policy_iteration,
     mistakes=[
         Mistake(
@@ -549,7 +556,10 @@ SEARCH = Function(
 
 OPTIMALITY = Function(
     "optimality_residual",
-    cases=untidy(look_ahead_cases, R=first_action_free, v=lambda case: 0 * case["v"]),
+    cases=cornered(
+        untidy(look_ahead_cases, R=first_action_free, v=lambda case: 0 * case["v"]),
+        {"P": absorbing, "R": far_below},
+    ),
     oracle=lambda P, R, v, gamma: [max(row - x) for row, x in zip(look_ahead(P, R, v, gamma), v)],
     mistakes=[
         Mistake(
@@ -608,7 +618,10 @@ def action_set_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 ACTION_SETS = Function(
     "best_action_sets",
-    cases=untidy(action_set_cases, "q"),
+    cases=cornered(
+        untidy(action_set_cases, "q"),
+        {"q": np.array([[-2000.004, -2000, -2000.0005], [900, 899.995, 3]]), "tol": 0.001},
+    ),
     oracle=lambda q, tol: [[all(y - x < tol for y in row) for x in row] for row in q],
     mistakes=[
         Mistake(
@@ -651,9 +664,15 @@ ACTION_SETS = Function(
             "argument of `np.isclose` is the relative tolerance, not the absolute one.",
             "return np.isclose(q, q.max(axis=1, keepdims=True), tol)",
         ),
+        Mistake(
+            "tolerance-grows",
+            "You mark too much where the values are large. `np.isclose` adds a share of the value, "
+            "`rtol`, to the tolerance that you give it.",
+            "return np.isclose(q, q.max(axis=1, keepdims=True), atol=tol)",
+        ),
     ],
     variants=[
-        "return np.isclose(q, q.max(axis=1)[:, None], atol=tol)",
+        "return np.isclose(q, q.max(axis=1)[:, None], rtol=0, atol=tol)",
         "return [[int(max(row) - x < tol) for x in row] for row in q]",
     ],
 )

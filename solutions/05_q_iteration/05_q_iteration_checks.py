@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial.distance import chebyshev
 
 from grading.declare import Answer, AnyOf, Case, Function, Mistake, Puzzle
+from grading.inputs.corners import absorbing, cancelling, cornered, far_below
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import first_action_free, untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -97,7 +98,7 @@ def sweep_cases(rng: Rng, table: str) -> Iterator[Case]:
 
 Q_SWEEP = Function(
     "q_sweep",
-    cases=untidy(partial(sweep_cases, table="q"), "q"),
+    cases=cornered(untidy(partial(sweep_cases, table="q"), "q"), {"P": absorbing, "q": far_below}),
     oracle=lambda P, R, q, gamma: backups(P, R, [max(row) for row in q], gamma),
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * v": "v"}),
@@ -109,7 +110,7 @@ Q_SWEEP = Function(
         ),
         Mistake(
             "successors-not-weighted",
-            "Your result weights the rewards by `P`, but adds every successor's value in full. "
+            "Your result adds every successor's value in full, without its weight from `P`. "
             "The probability multiplies the whole bracket.",
             {"P * (R + gamma * v)": "P * R + gamma * v"},
         ),
@@ -185,7 +186,7 @@ def maximisers(q: Any) -> AnyOf:
 
 GREEDY = Function(
     "greedy_actions",
-    cases=untidy(greedy_cases, "q"),
+    cases=cornered(untidy(greedy_cases, "q"), {"q": far_below}),
     expect=maximisers,
     oracle=lambda q: [sorted(range(len(row)), key=row.__getitem__)[-1] for row in q],
     mistakes=[
@@ -242,7 +243,7 @@ MEAN_CHANGE = (
 
 BOUND = Function(
     "error_bound",
-    cases=bound_cases,
+    cases=cornered(bound_cases, lambda case: {"q_new": case["q_old"].copy()}),
     oracle=lambda old, new, gamma: sum(
         gamma**i * chebyshev(old.ravel(), new.ravel()) for i in range(1, 3000)
     ),
@@ -304,7 +305,10 @@ def iterate(P: np.ndarray, R: np.ndarray, gamma: float, tol: float) -> tuple[np.
 
 ITERATION = Function(
     "q_iteration",
-    cases=iteration_cases,
+    cases=cornered(
+        iteration_cases,
+        {"P": np.ones((1, 1, 1)), "R": np.ones((1, 1, 1)), "gamma": 0.995, "tol": 0.0061},
+    ),
     oracle=iterate,
     mistakes=[
         Mistake("no-abs", ONLY_RISES, {"np.abs": ""}),
@@ -414,8 +418,9 @@ return new
 
 VALUE_SWEEP = Function(
     "value_sweep",
-    cases=untidy(
-        partial(sweep_cases, table="v"), R=first_action_free, v=lambda case: 0 * case["v"]
+    cases=cornered(
+        untidy(partial(sweep_cases, table="v"), R=first_action_free, v=lambda case: 0 * case["v"]),
+        {"P": absorbing, "R": far_below},
     ),
     oracle=lambda P, R, v, gamma: [*map(max, backups(P, R, v, gamma))],
     mistakes=[
@@ -474,7 +479,10 @@ def policy_q(P: np.ndarray, R: np.ndarray, actions: np.ndarray, gamma: float) ->
 
 IMPROVE = Function(
     "improve_policy",
-    cases=untidy(improvement_cases, R=first_action_free, actions=lambda case: 0 * case["actions"]),
+    cases=cornered(
+        untidy(improvement_cases, R=first_action_free, actions=lambda case: 0 * case["actions"]),
+        {"R": far_below},
+    ),
     expect=lambda *case: maximisers(policy_q(*case)),
     oracle=lambda *case: policy_q(*case).argmax(axis=1),
     mistakes=[
@@ -547,7 +555,7 @@ def tally_log(*case: Any) -> tuple[np.ndarray, np.ndarray]:
 
 ESTIMATE = Function(
     "estimate_model",
-    cases=log_cases,
+    cases=cornered(log_cases, {"rewards": cancelling}),
     oracle=tally_log,
     mistakes=[
         Mistake(

@@ -22,6 +22,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
+from grading.inputs.corners import blank, cancelling, cornered, far_below
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from grading.inputs.value_learning import (
@@ -64,7 +65,9 @@ def weighted_sums(first: float, targets: np.ndarray, alphas: np.ndarray) -> list
 
 RUNNING = Function(
     "running_estimates",
-    cases=estimate_cases,
+    cases=cornered(
+        estimate_cases, {"first": 0.0, "alphas": lambda x: np.resize([0.5, 0, 1, 0.2], len(x))}
+    ),
     oracle=weighted_sums,
     mistakes=[
         Mistake("no-old-estimate", NO_OLD_ESTIMATE, {"(target - estimate)": "target"}),
@@ -136,7 +139,7 @@ def mixture(
 
 EPSILON_GREEDY = Sampler(
     "epsilon_greedy_action",
-    cases=untidy(action_cases, "q"),
+    cases=cornered(untidy(action_cases, "q"), {"q": far_below, "epsilon": 0.3}),
     law=mixture(),
     calls=800,
     mistakes=[
@@ -355,7 +358,7 @@ def td_by_matrices(
 
 TD_ZERO = Function(
     "td_zero",
-    cases=untidy(td_cases, "v", "rewards"),
+    cases=cornered(untidy(td_cases, "v", "rewards"), {"v": blank, "rewards": cancelling}),
     probe=watched_td_zero,
     oracle=td_by_matrices,
     mistakes=[
@@ -463,7 +466,7 @@ def update_cases(rng: Rng) -> Iterator[Case]:
 
 UPDATE = Function(
     "q_learning_update",
-    cases=untidy(update_cases, "q"),
+    cases=cornered(untidy(update_cases, "q"), {"q": far_below, "terminated": False}),
     oracle=lambda q, s, a, r, successor, terminated, alpha, gamma: np.average(
         [q[s, a], r + (not terminated) * gamma * sorted(q[successor])[-1]],
         weights=[1 - alpha, alpha],

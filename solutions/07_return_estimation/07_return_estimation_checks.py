@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import always, cancelling, cornered, far_below
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import untidy
 from grading.inputs.value_learning import (
@@ -27,8 +28,7 @@ NO_DISCOUNT = (
     "ahead is weighted by γ to the power k."
 )
 BARE_BOOTSTRAP = (
-    "Your rewards are discounted, but the critic's value is not. It lies further in the future "
-    "than any of them."
+    "The critic's value is not discounted. It lies further in the future than any of the rewards."
 )
 
 
@@ -58,7 +58,10 @@ def monte_carlo_cases(rng: Rng) -> Iterator[Case]:
 
 MONTE_CARLO = Function(
     "monte_carlo_targets",
-    cases=untidy(monte_carlo_cases, "rewards"),
+    cases=cornered(
+        untidy(monte_carlo_cases, "rewards"),
+        {"gamma": 1.0, "rewards": cancelling, "terminated": False},
+    ),
     oracle=to_the_end,
     mistakes=[
         Mistake("past-termination", PAST_TERMINATION, {"0.0 if terminated else ": ""}),
@@ -78,7 +81,7 @@ MONTE_CARLO = Function(
         ),
         Mistake(
             "reversed-result",
-            "The numbers are right, but the last step's target comes first. Reverse them.",
+            "The numbers are right, but the last step's target comes first. Reverse the order.",
             {"return result": "return result[::-1]"},
         ),
         Mistake(
@@ -127,7 +130,7 @@ IGNORE_TRUNCATION = {"g = next_values[t]": "pass"}
 
 STREAM = Function(
     "stream_targets",
-    cases=untidy(stream_cases, "rewards", "next_values"),
+    cases=cornered(untidy(stream_cases, "rewards", "next_values"), {"truncated": always}),
     oracle=episode_by_episode,
     mistakes=[
         Mistake(
@@ -239,7 +242,9 @@ def n_step_cases(rng: Rng) -> Iterator[Case]:
 
 N_STEP = Function(
     "n_step_targets",
-    cases=untidy(n_step_cases, "rewards", "values"),
+    cases=cornered(
+        untidy(n_step_cases, "rewards", "values"), {"gamma": 1.0, "rewards": cancelling}
+    ),
     oracle=by_td_errors,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"T = len": "gamma = 1.0\nT = len"}),
@@ -491,7 +496,9 @@ def over_actions(reward: float, row: Any, terminated: bool, gamma: float, epsilo
 
 EXPECTED_SARSA = Function(
     "expected_sarsa_target",
-    cases=untidy(expected_cases, "q_next"),
+    cases=cornered(
+        untidy(expected_cases, "q_next"), {"q_next": far_below, "terminated": False, "epsilon": 0.0}
+    ),
     oracle=over_actions,
     mistakes=[
         Mistake("past-termination", PAST_TERMINATION, {"0.0 if terminated else ": ""}),
@@ -597,7 +604,7 @@ def double_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 DOUBLE_Q = Function(
     "double_q_target",
-    cases=double_cases,
+    cases=cornered(double_cases, {"learning_row": far_below, "terminated": False}),
     oracle=lambda reward, learning, other, terminated, gamma: (
         reward + gamma * (not terminated) * max(zip(learning, other))[1]
     ),

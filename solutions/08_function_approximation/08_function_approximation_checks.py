@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import multivariate_normal
 
 from grading.declare import RNG, Answer, AnyOf, Case, Fresh, Function, Learner, Mistake, Target
+from grading.inputs.corners import always, cornered, far_below, first_row, magnified
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.checking.gradients import traced
@@ -77,7 +78,15 @@ UNCHECKED = "digits @ [np.prod(bins[k + 1 :]) for k in range(len(bins))]"
 
 BIN_INDEX = Function(
     "bin_index",
-    cases=bin_cases,
+    cases=cornered(
+        bin_cases,
+        {
+            "states": np.array([[2.1, -5.3], [3.9, -7.7], [0.5, 1], [3, -6.5]]),
+            "low": np.array([2.0, -8]),
+            "high": np.array([4.4, -5]),
+            "bins": np.array([3, 4]),
+        },
+    ),
     expect=lambda *case: AnyOf(np.eye(case[3].prod(), dtype=bool)[rows_by_search(*case)]),
     oracle=rows_by_search,
     mistakes=[
@@ -204,7 +213,7 @@ def descent_in_closed_form(X: np.ndarray, y: np.ndarray, alpha: float, steps: in
 
 FIT = Function(
     "fit_linear_values",
-    cases=untidy(fit_cases, "y"),
+    cases=cornered(untidy(fit_cases, "y"), {"y": magnified}),
     oracle=descent_in_closed_form,
     mistakes=[
         Mistake(
@@ -372,7 +381,7 @@ def step_by_differences(*case: Any) -> np.ndarray:
 
 STEP = Function(
     "semi_gradient_step",
-    cases=untidy(step_cases, "phi", "x"),
+    cases=cornered(untidy(step_cases, "phi", "x"), {"phi": far_below, "terminated": False}),
     oracle=step_by_differences,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),
@@ -574,7 +583,9 @@ def loss_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 FIT_LOSS = Function(
     "network_fit_loss",
-    cases=untidy(loss_cases, "targets"),
+    cases=cornered(
+        untidy(loss_cases, "targets"), {"inputs": first_row, "targets": np.array([40.0])}
+    ),
     probe=traced,
     oracle=lambda network, inputs, targets: sum(
         (outputs(network, x)[0] - y) ** 2 / (2 * len(targets)) for x, y in zip(inputs, targets)
@@ -647,7 +658,7 @@ EVERY_PAIR = (
 
 GRADIENT = Function(
     "dqn_gradient",
-    cases=gradient_cases,
+    cases=cornered(gradient_cases, {"batch.rewards": magnified, "batch.terminated": always}),
     oracle=gradient_by_differences,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),

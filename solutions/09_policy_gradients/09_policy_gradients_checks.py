@@ -10,6 +10,7 @@ from scipy.special import log_softmax, softmax
 from scipy.stats import multivariate_normal
 
 from grading.declare import RNG, Answer, Case, Fresh, Function, Learner, Mistake, Target
+from grading.inputs.corners import cancelling, cornered
 from grading.inputs.numbers import discount, values
 from grading.inputs.policy_learning import (
     AVERAGED_FIRST,
@@ -231,7 +232,7 @@ OWN_REWARD_CODE = "return np.tensordot(gamma ** np.arange(len(rewards)) * reward
 
 WHOLE = Function(
     "whole_return_gradient",
-    cases=untidy(estimator_cases, "rewards"),
+    cases=cornered(untidy(estimator_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
     probe=one_or_all_traces,
     oracle=partial(pairs_or_exact, True),
     mistakes=[
@@ -300,7 +301,7 @@ THREE_ACTIONS = Answer(
 
 TO_GO = Function(
     "reward_to_go_gradient",
-    cases=untidy(estimator_cases, "rewards"),
+    cases=cornered(untidy(estimator_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
     probe=one_or_all_traces,
     oracle=partial(pairs_or_exact, False),
     mistakes=[
@@ -381,7 +382,7 @@ BATCH_CLOCK = {"gamma**times": "gamma ** np.arange(len(times))"}
 
 WEIGHTS = Function(
     "reinforce_weights",
-    cases=untidy(weight_cases, "rewards"),
+    cases=cornered(untidy(weight_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
     oracle=discounted_tails,
     mistakes=[
         Mistake(
@@ -451,7 +452,10 @@ EVERY_PAIR = (
 
 LOSS = Function(
     "reinforce_loss",
-    cases=untidy(loss_cases, "logits", "weights"),
+    cases=cornered(
+        untidy(loss_cases, "logits", "weights"),
+        lambda case: {"logits": lambda x: x - 40 * np.eye(x.shape[1])[case["actions"]]},
+    ),
     probe=traced,
     oracle=lambda logits, actions, weights, M: sum(
         -w * np.log(softmax(z)[a]) / M for z, a, w in zip(logits, actions, weights)
@@ -578,7 +582,7 @@ def density_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 DENSITY = Function(
     "gaussian_log_policy",
-    cases=density_cases,
+    cases=cornered(density_cases, {"log_std": lambda x: np.resize([3.0, -6.0], x.shape)}),
     probe=partial(traceable, (0, 1)),
     oracle=lambda means, log_std, actions: [
         multivariate_normal(mean, np.diag(np.exp(log_std) ** 2)).logpdf(action)

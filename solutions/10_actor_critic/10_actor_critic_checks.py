@@ -21,6 +21,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
+from grading.inputs.corners import always, cancelling, cornered, magnified
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.policy_learning import (
     AVERAGED_FIRST,
@@ -77,7 +78,7 @@ def moments(policy: np.ndarray, returns: np.ndarray, baseline: float) -> tuple[n
 
 MOMENTS = Function(
     "baseline_moments",
-    cases=untidy(moment_cases, "returns"),
+    cases=cornered(untidy(moment_cases, "returns"), {"policy": np.array([0.5, 0, 0.2, 0.3, 0])}),
     oracle=moments,
     mistakes=[
         Mistake(
@@ -156,7 +157,7 @@ def five_or_exact(*case: Any) -> np.ndarray:
 
 FIVE = Function(
     "five_weights",
-    cases=five_cases,
+    cases=cornered(five_cases, {"gamma": 1.0, "rewards": cancelling}),
     probe=weights_or_mean_gradients,
     oracle=five_or_exact,
     mistakes=[
@@ -248,7 +249,9 @@ def stepwise_loss(networks: Any, *columns: np.ndarray) -> float:
 
 LOSS = Function(
     "actor_critic_loss",
-    cases=untidy(loss_cases, "weights", "targets"),
+    cases=cornered(
+        untidy(loss_cases, "weights", "targets"), {"weights": magnified, "targets": magnified}
+    ),
     probe=traced,
     oracle=stepwise_loss,
     mistakes=[
@@ -339,7 +342,9 @@ THROUGH_WEIGHTS = (
 
 ONE_STEP = Function(
     "one_step_gradients",
-    cases=untidy(transition_cases, "rewards"),
+    cases=cornered(
+        untidy(transition_cases, "rewards"), {"rewards": magnified, "terminated": always}
+    ),
     oracle=frozen_slopes,
     mistakes=[
         Mistake(
@@ -727,7 +732,7 @@ def stretch_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 GAE = Function(
     "gae_advantages",
-    cases=stretch_cases,
+    cases=cornered(stretch_cases, {"rewards": cancelling, "gamma": 1.0, "lam": 1.0}),
     oracle=blends,
     mistakes=[
         Mistake(
@@ -738,8 +743,8 @@ GAE = Function(
         ),
         Mistake(
             "leak-past-truncation",
-            "The recursion stops at termination, but runs on through a time limit. The next row "
-            "belongs to another episode in both cases.",
+            "The recursion runs on through a time limit. As after a termination, the next row "
+            "belongs to another episode.",
             {"(terminated | truncated)": "terminated"},
         ),
         Mistake("past-termination", PAST_TERMINATION, {"~terminated * ": ""}),
@@ -812,7 +817,9 @@ def spread_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 STANDARDISE = Function(
     "standardise_weights",
-    cases=untidy(spread_cases, "advantages"),
+    cases=cornered(
+        untidy(spread_cases, "advantages"), {"advantages": np.array([5.1, 5.5, 5.2, 5.9])}
+    ),
     oracle=lambda x: stats.zscore(x, axis=None) if np.ptp(x) else 0 * x,
     mistakes=[
         Mistake(
@@ -839,7 +846,7 @@ STANDARDISE = Function(
         ),
         Mistake(
             "not-centred",
-            "You scale the advantages, but do not subtract their mean.",
+            "You do not subtract the mean of the advantages.",
             {" - advantages.mean()": ""},
         ),
     ],

@@ -21,6 +21,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
+from grading.inputs.corners import blank, cornered, magnified
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.checking.gradients import traced
@@ -61,7 +62,13 @@ def grid_cases(rng: Rng) -> Iterator[Case]:
 
 GRID = Function(
     "grid_argmax",
-    cases=grid_cases,
+    cases=cornered(
+        grid_cases,
+        {
+            "low": lambda x: np.resize([0.2137, -3.0913], len(x)),
+            "high": lambda x: np.resize([2.3, -0.4], len(x)),
+        },
+    ),
     oracle=lambda q, low, high, n: np.atleast_1d(
         brute(lambda a: -q(a[None])[0], [*zip(low, high)], Ns=n, finish=None)
     ),
@@ -117,7 +124,10 @@ def bounded_cases(rng: Rng) -> Cases:
 
 BOUNDED = Function(
     "bounded_action",
-    cases=bounded_cases,
+    cases=cornered(
+        bounded_cases,
+        {"low": np.array([0.5, -3]), "high": np.array([2, -1.2]), "z": np.array([[0.3, -1.1]])},
+    ),
     probe=traced,
     oracle=lambda z, low, high: low + (high - low) * expit(2 * z),
     mistakes=[
@@ -188,7 +198,7 @@ def simulated_q(system: Regulator, gain: float, s: Any, a: Any, gamma: float) ->
 
 REGULATOR_Q = Function(
     "regulator_q",
-    cases=untidy(q_cases, "states", "actions"),
+    cases=cornered(untidy(q_cases, "states", "actions"), {"gain": 0.0, "gamma": 0.6}),
     oracle=simulated_q,
     mistakes=[
         Mistake(
@@ -238,7 +248,7 @@ REGULATOR_Q = Function(
         ),
         Mistake(
             "boat-only",
-            "Your result is right for the boat alone. Other systems have their own A, B and C.",
+            "You use the boat's constants. Other systems have their own A, B and C.",
             {"system.A, system.B, system.C": "1, 1, 1"},
         ),
     ],
@@ -333,7 +343,9 @@ SUM_FOR_MEAN = "Your result is the sum over the batch. It should be the mean."
 
 GRADIENT = Function(
     "gain_gradient",
-    cases=gradient_cases,
+    cases=cornered(
+        gradient_cases, {"gain": -0.4, "batch.terminated": lambda x: np.arange(len(x)) % 2 == 1}
+    ),
     oracle=surrogate_difference,
     mistakes=[
         Mistake(
@@ -629,7 +641,7 @@ LOST_REWARD = {
 
 TARGETS = Function(
     "dpg_targets",
-    cases=target_cases,
+    cases=cornered(target_cases, {"batch.rewards": magnified, "batch.terminated": blank}),
     oracle=targets_one_by_one,
     mistakes=[
         Mistake(

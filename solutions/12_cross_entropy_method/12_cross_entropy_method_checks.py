@@ -23,6 +23,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
+from grading.inputs.corners import cornered, far_below
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.cross_entropy_method import in_any_order, watched_search, watched_walk
@@ -223,7 +224,7 @@ def elite_cases(rng: Rng) -> Cases:
 
 ELITES = Function(
     "select_elites",
-    cases=elite_cases,
+    cases=cornered(elite_cases, {"returns": far_below}),
     probe=in_any_order,
     oracle=lambda population, returns, k: sorted(
         theta for _, theta in heapq.nlargest(k, zip(returns, population.tolist()))
@@ -541,7 +542,8 @@ ACCEPTANCE = Function(
 
 
 def walk_cases(rng: Rng) -> Cases:
-    for start, temperatures in [(0, [2.0, 2.0]), (3, [5.0, 0.05, 0.05]), (4, [0.05] * 4)]:
+    walks = [(0, [2.0, 2.0]), (3, [5.0, 0.05, 0.05]), (4, [0.05] * 4), (0, [9.0, 9.0, 0.05, 0.05])]
+    for start, temperatures in walks:
         shift = int(rng.integers(6))
         heights = np.roll(np.array([3, 2, 1, -1, -2, 1.5]) + values(rng, 1), shift)
         yield {

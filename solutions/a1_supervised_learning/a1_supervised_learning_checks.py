@@ -10,6 +10,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import cancelling, cornered, first_row, magnified
 from grading.inputs.numbers import values
 from grading.inputs.untidy import untidy
 from rl_helpers.checking.gradients import loss_and_gradient
@@ -51,7 +52,7 @@ def mass_cases(rng: Rng) -> Arguments:
 
 MASS = Function(
     "fit_mass",
-    cases=untidy(mass_cases, "y"),
+    cases=cornered(untidy(mass_cases, "y"), {"x": lambda x: -x}),
     oracle=lambda x, y: np.linalg.lstsq(x[:, None], y)[0][0],
     mistakes=[
         Mistake(
@@ -137,7 +138,7 @@ def table_cases(rng: Rng) -> Arguments:
 
 TABLE = Function(
     "tabular_estimate",
-    cases=table_cases,
+    cases=cornered(table_cases, {"y": cancelling}),
     oracle=lambda x, y, size: [
         mean([Fraction(float(v)) for v in y[x == j]] or [Fraction(0)]) for j in range(size)
     ],
@@ -192,7 +193,10 @@ def neighbour_cases(rng: Rng) -> Arguments:
 
 NEIGHBOUR = Function(
     "nearest_neighbour",
-    cases=untidy(neighbour_cases, "y", queries=lambda case: case["x"][::-1].copy()),
+    cases=cornered(
+        untidy(neighbour_cases, "y", queries=lambda case: case["x"][::-1].copy()),
+        {"x": lambda x: 1000 * x, "queries": lambda x: 1000 * x + 7},
+    ),
     oracle=lambda x, y, queries: [min(zip((x - q) ** 2, y))[1] for q in queries],
     mistakes=[
         Mistake(
@@ -322,7 +326,9 @@ def normal_cases(rng: Rng) -> Arguments:
 
 REGRESSION = Function(
     "regression_nll",
-    cases=untidy(normal_cases, "y", "log_std"),
+    cases=cornered(
+        untidy(normal_cases, "y", "log_std"), {"log_std": lambda x: np.resize([4.0, -6.0], x.shape)}
+    ),
     oracle=lambda y, centre, log_std: -stats.norm.logpdf(y, centre, np.exp(log_std)).mean(),
     mistakes=[
         Mistake("summed", SUMMED, {"np.mean": "np.sum"}),
@@ -595,7 +601,7 @@ OVER_OUTPUTS = (
 
 BACKPROPAGATION = Function(
     "two_layer_gradient",
-    cases=network_cases,
+    cases=cornered(network_cases, {"X": first_row, "Y": lambda Y: magnified(Y[:1])}),
     probe=by_hand,
     oracle=network_slopes,
     mistakes=[
@@ -663,7 +669,10 @@ BACKPROPAGATION = Function(
 
 TRACED_LOSS = Function(
     "two_layer_loss",
-    cases=lambda rng: network_cases(rng, "result[0] is your loss, and result[1] its gradient"),
+    cases=cornered(
+        lambda rng: network_cases(rng, "result[0] is your loss, and result[1] its gradient"),
+        {"X": first_row, "Y": lambda Y: magnified(Y[:1])},
+    ),
     probe=loss_and_gradient,
     oracle=lambda *arguments: (network_loss(*arguments), network_slopes(*arguments)),
     mistakes=[

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from grading.declare import RNG, Answer, Case, Fresh, Function, Mistake, Near
+from grading.inputs.corners import absorbing, cornered, far_below
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.imitation_learning import scripted_walk, watched_dagger
@@ -161,7 +162,7 @@ FLOW = "(policy[:, :, None] * P).sum(axis=1)"
 
 OCCUPANCIES = Function(
     "state_occupancies",
-    cases=occupancy_cases,
+    cases=cornered(occupancy_cases, {"P": absorbing}),
     oracle=sum_over_paths,
     mistakes=[
         Mistake(
@@ -485,7 +486,7 @@ OBEDIENT = {
 
 BEHAVIOUR = Function(
     "guided_behaviour",
-    cases=untidy(behaviour_cases, "q"),
+    cases=cornered(untidy(behaviour_cases, "q"), {"q": far_below, "trust": 0.3, "epsilon": 0.0}),
     oracle=follow_each_branch,
     mistakes=[
         Mistake(

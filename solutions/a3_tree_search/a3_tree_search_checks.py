@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from grading.declare import RNG, Answer, Case, Function, Law, Mistake, Puzzle, Sampler
+from grading.inputs.corners import cornered
 from grading.inputs.numbers import values
 from rl_helpers.games import (
     EMPTY,
@@ -691,7 +692,7 @@ NODE_TOTAL = {"/ node.counts[a]": "/ node.counts.sum()"}
 
 BACK_UP = Function(
     "back_up",
-    cases=backup_cases,
+    cases=cornered(backup_cases, {"value": 0.0}, {"value": 0.6}),
     probe=tree_afterwards,
     oracle=from_totals,
     mistakes=[

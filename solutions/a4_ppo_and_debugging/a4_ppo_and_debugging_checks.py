@@ -11,6 +11,7 @@ from scipy import stats
 from scipy.special import kl_div, log_softmax, softmax
 
 from grading.declare import RNG, Answer, Case, Fresh, Function, Learner, Mistake, Puzzle
+from grading.inputs.corners import cancelling, cornered
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.policy_learning import (
     blank_tables,
@@ -59,7 +60,15 @@ def importance_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 IMPORTANCE = Function(
     "importance_estimate",
-    cases=importance_cases,
+    cases=cornered(
+        importance_cases,
+        {
+            "old_policy": np.array([0.01, 0.02, 0.47, 0.5]),
+            "new_policy": np.array([0.6, 0.3, 0, 0.1]),
+            "actions": np.array([0, 2, 1, 3, 2]),
+            "outcomes": np.array([1.5, 2, 0, -1, 2]),
+        },
+    ),
     oracle=lambda old, new, a, f: (new / old) @ np.bincount(a, f, len(old)) / len(a),
     mistakes=[
         Mistake("upside-down", UPSIDE_DOWN, {"ratios * outcomes": "outcomes / ratios"}),
@@ -150,7 +159,7 @@ MINIMUM = "np.minimum(ratios * weights, clipped * weights)"
 
 CLIPPED = Function(
     "clipped_loss",
-    cases=clipped_cases,
+    cases=cornered(clipped_cases, {"old_log_probs": lambda x: x - 4, "weights": cancelling}),
     probe=traced,
     oracle=lambda *case: -mean_term(*case),
     mistakes=[
@@ -223,7 +232,10 @@ def drift(old: np.ndarray, new: np.ndarray, epsilon: float) -> tuple[float, floa
 
 DRIFT = Function(
     "policy_drift",
-    cases=drift_cases,
+    cases=cornered(
+        drift_cases,
+        {"old_log_probs": np.array([-1.0, -9, -0.5]), "log_probs": np.array([-1.0, -2, -7])},
+    ),
     oracle=drift,
     mistakes=[
         Mistake(

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import cornered, whole
 from grading.inputs.numbers import discount, values
 from grading.inputs.value_learning import (
     NO_OLD_ESTIMATE,
@@ -440,7 +441,7 @@ def one_at_a_time(model: Any, state: np.ndarray, plans: np.ndarray) -> list[list
 
 PATHS = Function(
     "imagine_paths",
-    cases=path_cases,
+    cases=cornered(path_cases, {"state": whole}),
     oracle=one_at_a_time,
     mistakes=[
         Mistake(
@@ -685,7 +686,7 @@ def control_cases(rng: Rng) -> Cases:
 
 def on_one_tape(world: Any, improve: Any, state: Any, plan: Any, steps: int) -> tuple[Any, Any]:
     """A window slides along one long list of actions, and leaves those taken behind it."""
-    tape, H = np.pad(plan, (0, steps)), len(plan)
+    tape, H = np.pad(plan * 1.0, (0, steps)), len(plan)
     for t in range(steps):
         tape[t : t + H] = improve(reduce(world, tape[:t], state), tape[t : t + H])
     return [*accumulate(tape[:steps], world, initial=state)], tape[:steps]
@@ -693,7 +694,7 @@ def on_one_tape(world: Any, improve: Any, state: Any, plan: Any, steps: int) -> 
 
 CONTROL = Function(
     "predictive_control",
-    cases=control_cases,
+    cases=cornered(control_cases, {"state": whole, "plan": whole}),
     oracle=on_one_tape,
     mistakes=[
         Mistake(

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.stats import binom, rv_discrete
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import always, blank, cancelling, cornered, far_below, magnified
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.value_learning import PAST_TERMINATION
 from rl_helpers.yard import Log
@@ -160,7 +161,7 @@ def nested(rewards: Any, gamma: float) -> float:
 
 ORDINARY = Function(
     "ordinary_terms",
-    cases=term_cases,
+    cases=cornered(term_cases, {"weights": magnified, "rewards": cancelling}),
     oracle=lambda weights, rewards, gamma: [
         nested(w[-1] * r, gamma) for w, r in zip(weights, rewards)
     ],
@@ -289,7 +290,7 @@ def average_return(weights: Any, rewards: Any, gamma: float) -> float:
 
 WEIGHTED = Function(
     "weighted_estimate",
-    cases=weighted_cases,
+    cases=cornered(weighted_cases, {"weights": magnified}),
     oracle=average_return,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"rewards, gamma))": "rewards, 1))"}),
@@ -442,7 +443,7 @@ SAMPLE_SIZE = Function(
 
 PER_DECISION = Function(
     "per_decision_terms",
-    cases=term_cases,
+    cases=cornered(term_cases, {"weights": magnified, "rewards": cancelling}),
     oracle=lambda weights, rewards, gamma: [nested(row, gamma) for row in weights * rewards],
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma **": "1 **"}),
@@ -511,7 +512,7 @@ def by_recursion(*case: Any) -> list[float]:
 
 ROBUST = Function(
     "doubly_robust_terms",
-    cases=robust_cases,
+    cases=cornered(robust_cases, {"weights": magnified, "gamma": 1.0}),
     oracle=by_recursion,
     mistakes=[
         Mistake(
@@ -645,7 +646,7 @@ return new
 
 SWEEP = Function(
     "logged_sweep",
-    cases=sweep_cases,
+    cases=cornered(sweep_cases, {"log.rewards": blank, "log.terminated": always}, {"q": far_below}),
     oracle=mean_targets,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),
@@ -717,7 +718,9 @@ def lower_bounds(q: np.ndarray, log: Log, gamma: float, c: float, floor: float) 
 
 PESSIMISM = Function(
     "pessimistic_sweep",
-    cases=pessimistic_cases,
+    cases=cornered(
+        pessimistic_cases, {"log.rewards": blank, "log.terminated": always, "floor": -9.0}
+    ),
     oracle=lower_bounds,
     mistakes=[
         Mistake(
@@ -734,8 +737,8 @@ PESSIMISM = Function(
         ),
         Mistake(
             "below-the-floor",
-            "The untried pairs are right, but the penalty takes some others below the floor. No "
-            "entry should end there.",
+            "The untried pairs are right, but the penalty takes some tried ones below the floor. "
+            "No entry should end there.",
             {"np.maximum(lowered, floor)": "lowered"},
         ),
         Mistake(

@@ -10,6 +10,7 @@ from scipy.special import entr, softmax
 from scipy.stats import logistic, norm
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import cornered, far_below, magnified
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.worlds import random_mdp
 from rl_helpers.checking.gradients import traceable, traced
@@ -164,7 +165,7 @@ UNMASKED = {"np.where(mdp.terminal, 0, soft_values(q, beta))": "soft_values(q, b
 
 SWEEP = Function(
     "soft_sweep",
-    cases=sweep_cases,
+    cases=cornered(sweep_cases, {"q": far_below}),
     oracle=sweep_by_entries,
     mistakes=[
         Mistake(
@@ -544,7 +545,7 @@ LAST_BONUS = {"lower - agent.beta * logs)": "lower) - agent.beta * logs"}
 
 TARGETS = Function(
     "sac_targets",
-    cases=target_cases,
+    cases=cornered(target_cases, {"batch.rewards": lambda x: magnified(-x)}),
     oracle=lambda agent, _, __, *rest: targets_one_by_one(agent, *rest),
     mistakes=[
         Mistake(

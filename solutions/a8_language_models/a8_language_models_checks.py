@@ -12,6 +12,7 @@ from scipy.special import log_expit, logsumexp, rel_entr, softmax
 from scipy.stats import zscore
 
 from grading.declare import Answer, Case, Function, Mistake
+from grading.inputs.corners import cancelling, cornered, magnified
 from grading.inputs.numbers import distribution, values
 from rl_helpers.checking.gradients import traced
 from rl_helpers.judging.language_models import token_rewards
@@ -418,7 +419,7 @@ def mean_leads(rewards: np.ndarray, log_ratios: np.ndarray, beta: float) -> np.n
 
 RLOO = Function(
     "rloo_advantages",
-    cases=rloo_cases,
+    cases=cornered(rloo_cases, {"rewards": cancelling, "beta": 0.0}),
     oracle=mean_leads,
     mistakes=[
         Mistake(
@@ -608,7 +609,7 @@ def dpo_by_pairs(logs: np.ndarray, before: np.ndarray, shares: np.ndarray, beta:
 
 DPO = Function(
     "dpo_loss",
-    cases=dpo_cases,
+    cases=cornered(dpo_cases, {"logs": magnified, "beta": 0.7}),
     probe=traced,
     oracle=dpo_by_pairs,
     mistakes=[
