@@ -45,6 +45,11 @@ class CellRecord(Struct, omit_defaults=True):
     stand_ins: tuple[str, ...] = ()  # exercises whose course's versions it was judged with
     covered: tuple[str, ...] = ()  # those of them whose student's versions did not pass
 
+    @property
+    def further_diagnosis(self) -> str:
+        """What the explanation has not said. Two mistakes at once are known from it."""
+        return "" if "+" in self.mistake or self.diagnosis in self.explanation else self.diagnosis
+
 
 class Record(Struct):
     """One with no fingerprint is not ours: nbgrader alone has graded that notebook."""

@@ -80,8 +80,8 @@ def _exercise(part: Part, cell: CellRecord, right: set[str]) -> Entry:
     """`right`: the exercises that passed."""
     passed = cell.state is State.PASSED
     lines = [f"{cell.label}: {cell.summary}"]
-    if cell.diagnosis not in cell.explanation:
-        lines += [cell.diagnosis]
+    if cell.further_diagnosis:
+        lines += [cell.further_diagnosis]
     if cell.explanation:
         lines += ["", "The check in your notebook says:", cell.explanation]
     if replaced := ", ".join(name for name in cell.stand_ins if name not in right):
