@@ -606,11 +606,11 @@ Actor-critic with GAE
 
 Make `updates` updates and return the trained pair. In each:
 
-1. Get a stretch from `collector.collect(policy, length)`, where `policy` draws actions from the latest actor, as before. The stretch's fields are `states` and `next_states`, of shape `(T, M, D)`, and `actions`, `rewards`, `terminated` and `truncated`, of shape `(T, M)`.
+1. Get a stretch from `collector.collect(policy, length)`, where `policy` is a function from states to actions, and draws them from the latest actor with `draw_actions`. The stretch's fields are `states` and `next_states`, of shape `(T, M, D)`, and `actions`, `rewards`, `terminated` and `truncated`, of shape `(T, M)`.
 2. Compute the advantages. The critic's targets are $\hat A_t + V_\phi(s_t)$, and the weights are the standardised advantages. Leave out $\gamma^t$: this is lesson 9's shortcut, which suits a task in which late steps matter as much as early ones.
 3. Flatten the steps into one batch, and take one step down `actor_critic_loss` plus `entropy_loss`.
 
-The check uses combination locks again, with the same mark of 85%. A faulty loop can open them too, so it also compares each of your gradients with the right one.
+The check uses combination locks, in which several choices in a row must all be right and only the last step pays. Your actor's exact $J$ must get 85% of the way from the uniform policy to the optimal one. A faulty loop can open them too, so the check also compares your gradients with the right ones.
 """
 
 
@@ -666,8 +666,8 @@ Now for the whole of CartPole, with its limit of 500 steps. The actor is linear,
 def cartpole_setup(seed: int) -> tuple[Collector, Networks, Adam, np.random.Generator]:
     """All that `actor_critic` needs to start on CartPole."""
     rng = np.random.default_rng(seed)
-    networks = new_network([4, 2], rng, last_scale=0), new_network([4, 32, 1], rng)
-    return Collector(cartpoles(32, seed)), networks, Adam(0.1), rng
+    networks = new_network([4, 2], rng, last_scale=0), new_network([4, 16, 1], rng)
+    return Collector(cartpoles(32, seed)), networks, Adam(0.2), rng
 
 
 # %% demo
@@ -677,7 +677,7 @@ if solved("actor_critic"):
 
 # %% [markdown]
 r"""
-A mean return of 475 counts as solving CartPole, and the typical run gets there in 30,000 to 40,000 steps. Tested in the same way, lesson 9's REINFORCE needs about 60,000.
+A mean return of 475 counts as solving CartPole, and the typical run gets there in 25,000 to 35,000 steps. Tested in the same way, lesson 9's REINFORCE needs about 60,000.
 
 The curves tell the rest of the story too: a run often solves the task and then slips back. The critic lags behind a changing actor, its errors bias the gradient, and nothing limits how far one update moves the policy. So keep the best actor that you have seen, as the animation does. Appendix A4 builds **PPO**, which keeps everything here and limits the move.
 

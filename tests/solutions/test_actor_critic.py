@@ -120,7 +120,7 @@ def test_cartpole_is_solved_but_a_run_can_slip_back():
     steps, returns = (np.array([run[i] for run in runs]) for i in (0, 1))
     solved = np.maximum.accumulate(returns, axis=1) >= critics.SOLVED
     needed = np.median(np.where(solved, steps, np.inf).min(axis=1))
-    assert 30_000 <= needed <= 40_000
+    assert 25_000 <= needed <= 35_000
     assert (solved & (returns < critics.SOLVED)).any(axis=1).mean() > 0.25
 
 
