@@ -49,7 +49,7 @@ class Replay:
         if not self._size:
             raise ValueError("The replay buffer is empty. Add a stretch before sampling.")
         rows = rng.integers(self._size, size=size)
-        return Batch(*(column[rows] for column in self._columns))
+        return Batch(*[column.take(rows, axis=0) for column in self._columns])
 
 
 class Logbook(VectorWrapper):

@@ -53,4 +53,4 @@ class ReplayBuffer:
         if not self._added:
             raise ValueError("The replay buffer is empty. Add a transition before sampling.")
         rows = rng.integers(len(self), size=size)
-        return Batch(*(column[rows] for column in self._columns))
+        return Batch(*[column.take(rows, axis=0) for column in self._columns])

@@ -24,7 +24,7 @@ def new_network(sizes: Sequence[int], rng: np.random.Generator, last_scale: floa
 
 def forward(network: Network, x: np.ndarray) -> np.ndarray:
     """Map (..., inputs) to (..., outputs), with tanh after every layer but the last."""
-    if type(network) is SequenceBox and type(x) is np.ndarray and _is_plain(network._value):
+    if type(network) is SequenceBox and type(x) is np.ndarray and _is_plain(network):
         return _as_one_operation(network, x, [])
     return _through(network, x, [])
 
@@ -39,11 +39,11 @@ def _through(network: Network, x: np.ndarray, inputs: list[np.ndarray]) -> np.nd
     return x @ weights + biases
 
 
-def _is_plain(network: Any) -> bool:
+def _is_plain(traced: Any) -> bool:
     """Whether it is matrices and their vectors, which no other gradient is following."""
-    return isinstance(network, list | tuple) and all(
+    return isinstance(traced._value, list | tuple) and all(
         type(w) is type(b) is np.ndarray and w.ndim == 2 and b.shape == w.shape[1:]
-        for w, b in network
+        for w, b in traced._value
     )
 
 

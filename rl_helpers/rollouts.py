@@ -53,10 +53,9 @@ def run_episodes(envs: VectorEnv, policy: Policy) -> list[Episode]:
     states, actions, rewards, next_states, terminated, running = columns
     states = _widened(np.concatenate([states[:1], next_states]))
     rewards = rewards.astype(float)
-    return [
-        Episode(states[: T + 1, i], actions[:T, i], rewards[:T, i], bool(terminated[T - 1, i]))
-        for i, T in enumerate(running.sum(axis=0).tolist())
-    ]
+    lengths, ends = running.sum(axis=0).tolist(), (terminated & running).any(axis=0).tolist()
+    copies = zip(states.swapaxes(0, 1), actions.swapaxes(0, 1), rewards.T, lengths, ends)
+    return [Episode(s[: T + 1], a[:T], r[:T], end) for s, a, r, T, end in copies]
 
 
 def episode_returns(envs: VectorEnv, policy: Policy, gamma: float = 1.0) -> np.ndarray:
@@ -95,14 +94,16 @@ class Collector:
         rows: list[tuple[Any, ...]] = []
         real = []
         made = np.zeros(self.envs.num_envs, dtype=int)
-        while len(rows) < length or made.min() < length:
+        while len(rows) < length or np.count_nonzero(made < length):
             made += self._real
             real.append(self._real)
             rows.append(self._step(policy))
-        kept = np.argsort(~np.array(real), axis=0, kind="stable")[:length], np.arange(len(made))
-        states, actions, rewards, next_states, terminated, truncated = (
-            np.array(column)[kept] for column in zip(*rows)
-        )
+        columns = [*map(np.array, zip(*rows))]
+        if len(rows) > length:
+            times = (~np.array(real)).argsort(axis=0, kind="stable")[:length]
+            kept = times * len(made) + np.arange(len(made))
+            columns = [x.reshape(-1, *x.shape[2:]).take(kept, axis=0) for x in columns]
+        states, actions, rewards, next_states, terminated, truncated = columns
         return Stretch(
             states, actions, rewards.astype(float), next_states, terminated, truncated & ~terminated
         )
@@ -114,7 +115,7 @@ class Collector:
         ended = terminated | truncated
         self.steps += int(np.count_nonzero(self._real))
         self._totals += rewards
-        if ended.any():
+        if np.count_nonzero(ended):
             self.finished += [(self.steps, total) for total in self._totals[ended].tolist()]
             self._totals[ended] = 0
         self._states, self._real = _widened(next_states), ~ended
@@ -125,7 +126,7 @@ def _first_episodes(envs: VectorEnv, policy: Policy) -> Iterator[tuple[Any, ...]
     """Each step, and which copies were still in their first episode, until none is."""
     states = _widened(envs.reset()[0])
     running = np.ones(envs.num_envs, dtype=bool)
-    while running.any():
+    while np.count_nonzero(running):
         actions = _actions(envs, policy, states)
         next_states, rewards, terminated, truncated, _ = envs.step(actions)
         next_states = _widened(next_states)
