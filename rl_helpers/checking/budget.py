@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 
 from rl_helpers.checking import source
+from rl_helpers.checking.endless import diagnosis
 from rl_helpers.checking.finding import show
 from rl_helpers.checking.loops import Loop
-from rl_helpers.checking.source import listed
 
 # Turns of one run of one loop, and the CPU seconds that it must also have taken.
 UNTOUCHED = 16, 0.5  # nothing in the loop assigns to what it tests
@@ -145,41 +145,10 @@ class Turns:
         if self.count < turns or now - self.started < seconds:
             return None
         state = ", ".join(f"{name} = {_brief(value)}" for name, value in values.items())
-        setters = {n for name, n in loop.setters if name in values and name not in moving}
-        lines = sorted({loop.line, *sorted(setters)[:4]})
-        where = "".join(f"{source.quote(frame.f_code, number)}\n" for number in lines)
+        reason, lines = diagnosis(loop, values, moving)
+        where = "".join(f"{source.quote(frame.f_code, n)}\n" for n in sorted({loop.line, *lines}))
         where += state and f"by then: {state}"
-        return Stopped(self._reason(values, moving), where.rstrip())
-
-    def _reason(self, values: dict[str, Any], moving: list[str]) -> str:
-        loop = self.loop
-        opening = f"The loop on line {loop.line} was stopped, since it showed no sign of ending."
-        if not loop.has_exit:
-            return f"{opening} It has no condition that can fail, no `break` and no `return`."
-        still = [f"`{name}`" for name in values if name not in moving]
-        if still and not moving:
-            never = [name for name in values if name not in loop.assigned]
-            never = [name for name in never if name in dict(loop.setters)] or (
-                never * (len(never) == len(values))
-            )
-            fact = f"{opening} Its end depends on {listed(still)}, which stayed the same turn "
-            if never:
-                unset = " or ".join(f"`{name}`" for name in never)
-                idle = listed(f"`{name}`" for name in loop.unread) if loop.unread else ""
-                idle = idle and f" It does assign to {idle}, which nothing reads."
-                return f"{fact}after turn. No line inside the loop assigns to {unset}.{idle}"
-            later = [n for name, n in loop.setters if name in values]
-            if skips := [n for n in loop.skips if n < max(later, default=0)]:
-                skipped = f"The `continue` on line {skips[0]} skips the rest of a turn."
-                return f"{fact}after turn. {skipped} What must still happen on that turn?"
-            return f"{fact}after turn. What should each turn hand on to the next?"
-        if not moving:
-            return f"{opening} Does it add to what it loops over, or never reach its `break`?"
-        fact = f"{opening} {listed(f'`{name}`' for name in moving)} kept changing"
-        if any(_not_finite(values[name]) for name in moving if name in values):
-            fact += " and reached nan or inf"
-        rest = f", while {listed(still)} stayed the same" if still else ""
-        return f"{fact}{rest}, and the test that should end the loop was never met."
+        return Stopped(reason, where.rstrip())
 
 
 def counted(loop: Loop, items: Any, code: CodeType) -> Any:
@@ -244,10 +213,6 @@ def _extent(value: Any) -> int:
     if isinstance(value, int | float | np.integer) and -1e12 < value < 1e12:
         return abs(int(value))
     return value.size if isinstance(value, np.ndarray) else len(value) if type(value) is list else 0
-
-
-def _not_finite(value: Any) -> bool:
-    return isinstance(value, float | np.ndarray) and not np.isfinite(np.asarray(value, float)).all()
 
 
 def _brief(value: Any) -> str:

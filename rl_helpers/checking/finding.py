@@ -74,8 +74,8 @@ def misconduct(outcome: Outcome) -> tuple[Fault | str, str] | None:
     if outcome.mutated:
         return Fault.MUTATION, (
             f"Your function changed its argument `{outcome.mutated}`, which the caller still "
-            "needs. `x += ...` and `x[i] = ...` both write into the caller's array: build a new "
-            "one, or work on a copy."
+            "needs. `x += ...`, `x[i] = ...` and methods such as `sort` all write into the "
+            "caller's own data: build something new, or work on a copy."
         )
     return None
 

@@ -1,12 +1,15 @@
 """What the source says of a loop. Each fact is worked out only if it is asked for."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Simple = ast.Assign | ast.AugAssign | ast.Expr
+CHANGING = {"append", "extend", "insert", "add", "pop", "popleft", "remove", "discard", "update"}
 
 
 @dataclass(eq=False)
@@ -29,7 +32,8 @@ class Loop:
 
     @cached_property
     def assigned(self) -> set[str]:
-        return _stored(self.node)
+        """The names that it sets, or whose collections it may change."""
+        return _stored(self.node) | {name for part in self._inside for name in _changed(part)}
 
     @cached_property
     def bound(self) -> int:
@@ -45,8 +49,33 @@ class Loop:
     @cached_property
     def setters(self) -> list[tuple[str, int]]:
         """Where the function assigns to each name."""
-        parts = (x for x in ast.walk(self.function) if isinstance(x, ast.Assign | ast.AugAssign))
-        return [(name, part.lineno) for part in parts for name in _stored(part)]
+        parts = [x for x in ast.walk(self.function) if isinstance(x, _Simple)]
+        return [(name, part.lineno) for part in parts for name in _stored(part) | _changed(part)]
+
+    def guards(self, name: str) -> list[int]:
+        """The lines that decide whether it changes this collection."""
+        tests = [x.test for x in self._inside if isinstance(x, ast.If) and name in _changed(x)]
+        read = {other for test in tests for other in names(test)} - {name}
+        sources = [n for other, n in self.setters if other in read and self.holds_line(n)]
+        return sorted({*sources, *(test.lineno for test in tests)})
+
+    @cached_property
+    def sizes(self) -> set[str]:
+        """The names that hold a length, and so are meant to stay as they are."""
+        parts = (x for x in ast.walk(self.function) if isinstance(x, ast.Assign))
+        sizes = (x for x in parts if re.match(r"len\(|[\w.]+\.s(hape|ize)", ast.unparse(x.value)))
+        return {name for part in sizes for name in _stored(part)}
+
+    @cached_property
+    def restarts(self) -> dict[str, int]:
+        """The counters that it both moves on and sets back to a number, with the latter's line."""
+        counters = {x for p in self._inside if isinstance(p, ast.AugAssign) for x in _stored(p)}
+        parts = (x for x in self._inside if isinstance(x, ast.Assign))
+        fixed = (x for x in parts if isinstance(x.value, ast.Constant))
+        return {name: part.lineno for part in fixed for name in _stored(part) & counters}
+
+    def holds_line(self, number: int) -> bool:
+        return self.line <= number <= (self.node.end_lineno or 0)
 
     @cached_property
     def unread(self) -> list[str]:
@@ -135,6 +164,18 @@ def _skips(body: Iterable[ast.AST]) -> Iterator[int]:
 def _stored(node: ast.AST) -> set[str]:
     found = (part for part in ast.walk(node) if isinstance(part, ast.Name))
     return {name.id for name in found if isinstance(name.ctx, ast.Store)}
+
+
+def _changed(node: ast.AST) -> set[str]:
+    """The collections that it writes into."""
+    found = set()
+    for part in ast.walk(node):
+        match part:
+            case ast.Subscript(ast.Name(name), _, ast.Store() | ast.Del()):
+                found.add(name)
+            case ast.Call(ast.Attribute(ast.Name(name), method)) if method in CHANGING:
+                found.add(name)
+    return found
 
 
 def names(node: ast.AST) -> Iterator[str]:

@@ -144,24 +144,24 @@ def run(
     changed = (
         name
         for (name, before), after in zip(call.arguments.items(), arguments)
-        if not _unchanged(before, after)
+        if not unchanged(before, after)
     )
     return Outcome(value, mutated=next(changed, ""))
 
 
-def _unchanged(before: Any, after: Any) -> bool:
+def unchanged(before: Any, after: Any) -> bool:
     if before is after or isinstance(before, Fresh) or callable(before):
         return True
     if isinstance(before, np.ndarray):
         same_bytes = before.shape == after.shape and before.tobytes() == after.tobytes()
         return same_bytes or np.array_equal(before, after, equal_nan=True)
     if isinstance(before, list | tuple):
-        return len(before) == len(after) and all(map(_unchanged, before, after))
+        return len(before) == len(after) and all(map(unchanged, before, after))
     if isinstance(before, dict):
-        return before.keys() == after.keys() and all(_unchanged(before[k], after[k]) for k in after)
+        return before.keys() == after.keys() and all(unchanged(before[k], after[k]) for k in after)
     if dataclasses.is_dataclass(before):
         names = [field.name for field in dataclasses.fields(before)]
-        return all(_unchanged(getattr(before, name), getattr(after, name)) for name in names)
+        return all(unchanged(getattr(before, name), getattr(after, name)) for name in names)
     return bool(np.all(before == after))
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import dataclasses
 import itertools
 import time
 import traceback
@@ -87,18 +86,11 @@ def _catches_all(node: ast.AST) -> bool:
     return False
 
 
-def crash_of(
-    failure: Failure, case: int, *, read_only: bool = False, trees: Trees | None = None
-) -> Crash | None:
-    """Run a case up to its error. With `read_only`, writing into an argument is one.
-
-    Other `trees` get little time, since they are not known to end.
-    """
+def crash_of(failure: Failure, case: int, trees: Trees | None = None) -> Crash | None:
+    """Run a case up to its error. Other `trees` get little time: they are not known to end."""
     deadline = time.process_time() + 0.5 if trees else float("inf")
     task, recording = failure.check.task, Recording(trees or failure.trees, deadline)
-    error = recording.play(
-        failure.namespace[task.name], task, task.calls[case], _freeze if read_only else id
-    )
+    error = recording.play(failure.namespace[task.name], task, task.calls[case])
     found, step = None, error and error.__traceback__
     while step:
         code = step.tb_frame.f_code
@@ -128,16 +120,6 @@ def crash_of(
     return Crash(
         error, Line(function, step.tb_lineno), node, statement, recording, "".join(deeper[:1])
     )
-
-
-def _freeze(value: Any) -> None:
-    if isinstance(value, np.ndarray):
-        value.flags.writeable = False
-    elif isinstance(value, list | tuple | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            _freeze(part)
-    elif dataclasses.is_dataclass(value):
-        _freeze([getattr(value, field.name) for field in dataclasses.fields(value)])
 
 
 def code(node: ast.AST) -> str:

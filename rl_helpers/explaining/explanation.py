@@ -1,34 +1,39 @@
 """Add to a failure's finding the first things that can truly be said of it."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
+from rl_helpers.checking.answer import AnswerKey, PuzzleKey, WrongAnswer
 from rl_helpers.checking.budget import Stopped
 from rl_helpers.checking.faults import Fault
 from rl_helpers.checking.finding import Finding, Misstep
-from rl_helpers.checking.function import FunctionKey
+from rl_helpers.checking.function import FunctionKey, WrongOutputs
+from rl_helpers.checking.learner import LearnerKey
 from rl_helpers.checking.sampler import SamplerKey
 from rl_helpers.checking.source import listed
-from rl_helpers.explaining import draws, patterns
+from rl_helpers.explaining import draws, effects, patterns
 from rl_helpers.explaining.apart import apart
 from rl_helpers.explaining.causes import cause
-from rl_helpers.explaining.crashes import crash_of, without_catch_alls
+from rl_helpers.explaining.crashes import code, crash_of, without_catch_alls
 from rl_helpers.explaining.edits import Kind
 from rl_helpers.explaining.failure import Failure, Line
+from rl_helpers.explaining.influence import influence
 from rl_helpers.explaining.repair import Repair, repair
-from rl_helpers.explaining.trail import Trail, trail
+from rl_helpers.explaining.suspects import suspects
+from rl_helpers.explaining.trail import trail
 from rl_helpers.explaining.worked import worked
 
-COMPLETE = (Fault.UNTRACEABLE, Fault.OTHER_GENERATOR, Fault.LEFTOVER_RAISE, Fault.CONSTANT)
+COMPLETE = (Fault.OTHER_GENERATOR, Fault.LEFTOVER_RAISE, Fault.CONSTANT)
 HASTE = 1.4  # seconds less for a search, where the cause is known
+DISCARDED = "Line {} works out a new value, and keeps it nowhere: it changes nothing."
+STRANGE = "Numbers that none of our solutions computes first appear on line {}."
+GUESS = "The check cannot tell just where the mistake is. Compare {} with the task first."
 OUTER = (
     "Line {} combines a column of shape (N, 1) with a vector of shape (N,). Broadcasting pairs "
     "every entry with every other, and gives shape (N, N)."
-)
-UNFINISHED = (
-    "The numbers that you return are ones that right solutions also meet, but not as these entries "
-    "of the result. Is a step missing, or are the wrong ones picked?"
 )
 
 
@@ -36,45 +41,99 @@ def explained(finding: Finding, failure: Failure) -> Finding:
     key, fault = failure.check.key, finding.mistake
     if fault in COMPLETE or any(fault == known.name for known in getattr(key, "mistakes", ())):
         return finding
+    if fault is Fault.UNTRACEABLE:
+        return _untraceable(finding, failure)
     if fault is not Fault.EXCEPTION and (hidden := _hidden_error(finding, failure)):
         return hidden
     if fault is Fault.ENDLESS:
         return finding
     if isinstance(key, FunctionKey) and (pair := patterns.two_mistakes(failure, key)):
-        text = "\n\n".join(apart(known.diagnosis) for known in pair)
         summary = f"{finding.summary} The results are those of two mistakes at once."
-        finding = dataclasses.replace(finding, summary=summary)
-        return dataclasses.replace(finding, diagnosis=text, mistake="+".join(x.name for x in pair))
+        return _named(dataclasses.replace(finding, summary=summary), pair)
     if fault is Fault.EXCEPTION:
         return _crash(finding, failure)
+    if isinstance(key, AnswerKey | PuzzleKey):
+        some = isinstance(key, AnswerKey) and not fault and patterns.mistaken_parts(failure, key)
+        where = f"{finding.summary} {finding.diagnosis}"
+        return _named(dataclasses.replace(finding, summary=where), some) if some else finding
     if fault is Fault.MUTATION:
-        crash = crash_of(failure, failure.failing[0], read_only=True)
-        if crash and "read-only" in str(crash.error):
-            return _with(finding, [f"Line {crash.line.number} does it."], [crash.line])
-    if probed := bool(fault) and fault not in [*Fault]:  # a probe has said what went wrong
-        failure.deadline -= HASTE
+        return _mutation(finding, failure)
+    return _located(finding, failure)
+
+
+def _named(finding: Finding, mistakes: Sequence[WrongOutputs | WrongAnswer]) -> Finding:
+    text = "\n\n".join(apart(known.diagnosis) for known in mistakes)
+    return dataclasses.replace(finding, diagnosis=text, mistake="+".join(x.name for x in mistakes))
+
+
+def _mutation(finding: Finding, failure: Failure) -> Finding:
+    line, alias = effects.spoiling(failure)
+    said = [f"Line {line.number} does it."] if line else []
+    said += [f"Line {alias.number} makes no copy: both names stand for one array."] if alias else []
+    return _with(finding, said, [*filter(None, [line, alias])])
+
+
+def _untraceable(finding: Finding, failure: Failure) -> Finding:
+    crash = crash_of(failure, next(i for i in failure.failing if failure.outcomes[i].error))
+    if crash is None:
+        return finding
+    if isinstance(crash.error, AttributeError) and not hasattr(np.ndarray, crash.error.name or "T"):
+        text = f"Line {crash.line.number} raised AttributeError. {cause(crash)}"
+        return dataclasses.replace(finding, diagnosis=text.strip())
+    return _with(finding, [f"It stopped at {code(crash.node)}, on line {crash.line.number}."], [])
+
+
+def _located(finding: Finding, failure: Failure) -> Finding:
+    """For results that are no known mistake's."""
+    key, fault = failure.check.key, finding.mistake
+    probed = bool(fault) and fault not in [*Fault]  # a probe has said what went wrong
+    if isinstance(key, LearnerKey):
+        return _learner(finding, failure) if probed else finding
+    failure.deadline -= HASTE * probed
     followed = trail(failure)
-    mended = repair(failure, {*followed.strange[:2]})
+    likely = suspects(followed)
     said = [patterns.how(failure, key)] if isinstance(key, FunctionKey) else []
+    misread = influence(failure) if isinstance(key, FunctionKey) and not fault else ""
     if line := followed.outer:
         finding = _with(finding, [OUTER.format(line.number)], [line], Fault.LOCATED)
+    if line := effects.discarded(failure):
+        return _with(finding, [*said, DISCARDED.format(line.number)], [line], Fault.LOCATED)
+    mended = repair(failure, {*likely})
     if mended and mended.whole and not (probed and mended.first[0].kind is Kind.INSERT):
-        return _mended(finding, failure, mended, said)
-    said += [patterns.unused(failure)]
+        return _mended(finding, failure, mended, [*said, misread], likely[:1])
+    said += [unused := patterns.unused(failure)]
     said += [patterns.when(failure)] if isinstance(key, FunctionKey) else []
-    if isinstance(key, SamplerKey) and not fault:
-        lines = draws.drawing_lines(failure)[:3]
-        made = f"Look at the draws on {_lines(lines)}, and what is made of them." if lines else ""
-        return _with(finding, [draws.how(failure, key), *said, made], lines)
+    said += [misread * (not unused)]
     if fault is Fault.NOT_FINITE and (line := followed.not_finite):
-        return _with(finding, [*said, f"It first appears on line {line.number}."], [line])
+        said += [f"It first appears on line {line.number}."]
+        return _with(finding, said, [line, *likely[:2]])
     if probed:
         return finding
-    finding = _followed(finding, followed, mended, said)
+    if isinstance(key, SamplerKey):
+        said = [draws.how(failure, key) * (not fault), *said]
+        likely = [*dict.fromkeys([*draws.drawing_lines(failure), *likely])][:3]
+    elif mended:
+        likely = suspects(followed, mended.first[0].line)
+    if followed.strange and (first := followed.strange[0].line) in likely:
+        said += [STRANGE.format(first.number)]
+    said += [GUESS.format(_lines(likely))] if likely else []
+    finding = _with(finding, said, likely, Fault.LOCATED if likely else "")
     if isinstance(key, FunctionKey) and (working := worked(failure, key)):
         line, steps = working
         shown = f"{finding.evidence}\nOn line {line.number}, {steps}"
         finding = dataclasses.replace(finding, evidence=shown)
+    return finding
+
+
+def _learner(finding: Finding, failure: Failure) -> Finding:
+    """A witness stops a wrong loop early, so that small edits can be tried."""
+    if not failure.outcomes[0].error:
+        return finding
+    steps = trail(failure).steps
+    quoted = {step.line for step in steps if str(step.line) in finding.evidence}
+    mended = repair(failure, quoted)
+    if mended and mended.whole and mended.first[0].kind is not Kind.INSERT:
+        return _mended(finding, failure, mended, [], [])
     return finding
 
 
@@ -119,7 +178,7 @@ def _crash(finding: Finding, failure: Failure) -> Finding:
     )
     failure.deadline -= HASTE
     mended = repair(failure, {crash.line})
-    return _mended(finding, failure, mended, []) if mended and mended.whole else finding
+    return _mended(finding, failure, mended, [], []) if mended and mended.whole else finding
 
 
 def _lines(lines: Iterable[Line], joint: str = "and") -> str:
@@ -128,15 +187,21 @@ def _lines(lines: Iterable[Line], joint: str = "and") -> str:
     return f"line{plural} {listed(numbers).replace('and', joint)}"
 
 
-def _mended(finding: Finding, failure: Failure, mended: Repair, said: list[str]) -> Finding:
+def _mended(
+    finding: Finding, failure: Failure, mended: Repair, said: list[str], likeliest: list[Line]
+) -> Finding:
     lines = [change.line for change in mended.first]
     kinds = {change.kind for change in mended.first}
+    # An edit that adds something may only make up for a slip elsewhere.
+    adds = min(kinds) >= Kind.WRAP or (mended.second and mended.second.kind >= Kind.WRAP)
     if mended.second:
         first = _lines(lines)
         lines.append(mended.second.line)
         text = f"Two small changes, to {_lines(lines)}, would make every case pass."
+        if len({*lines}) == 1:
+            text = f"A change to {first} would make every case pass."
         for known in getattr(failure.check.key, "mistakes", ()):
-            if known.name == mended.known:
+            if known.name == mended.known and not adds:
                 text += f" With only {first} mended, this would remain: {apart(known.diagnosis)}"
     elif kinds == {Kind.MOVE}:
         text = f"Every case would pass if {_lines(lines, 'or')} stood somewhere else."
@@ -146,26 +211,7 @@ def _mended(finding: Finding, failure: Failure, mended: Repair, said: list[str])
         text += " What should change there, and does not?"
     else:
         text = f"One small change to {_lines(lines, 'or')} would make every case pass."
+    if adds and len({*lines}) < 3 and (others := [x for x in likeliest if x not in lines]):
+        text += f" That may only make up for something on {_lines(others)}."
+        lines += others
     return _with(finding, [*said, text], lines, Fault.LOCATED)
-
-
-def _followed(finding: Finding, followed: Trail, lead: Repair | None, said: list[str]) -> Finding:
-    strange, feeding = [*followed.strange[:2]], [*followed.feeding[:2]]
-    leads = [lead.first[0].line] if lead else []
-    if leads and leads[0] in strange + feeding:
-        strange, feeding = [], []
-    if leads:
-        start = f"Start with {_lines(leads)}, and with what it uses."
-        said = [*said, "No single small change was found to mend it.", start]
-    if strange:
-        later = f", and on {_lines(strange[1:])}" if strange[1:] else ""
-        taken = f", and at what it takes from {_lines(feeding)}" if feeding else ""
-        text = (
-            f"Numbers that none of our solutions computes first appear on {_lines(strange[:1])}"
-            f"{later}. Another route can be right too, but look there{taken}."
-        )
-        said = [*said, text]
-    elif followed.premature and not leads:
-        said = [*said, UNFINISHED]
-    lines = leads + strange + feeding
-    return _with(finding, said, lines, Fault.LOCATED if lines else "")

@@ -6,7 +6,6 @@ way that holds however the function is written.
 
 import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,12 +20,6 @@ SECONDS = 0.3
 MAX_ENTRIES = 62  # of a result: which of them move is stored as the bits of one number
 UNKNOWN = -1
 Place = tuple[str, str]  # an argument or its field, and the index of an entry
-
-
-@dataclass(frozen=True)
-class Influence:
-    said: str
-    name: str  # the argument or field
 
 
 def nudges(call: Call) -> list[tuple[Place, Call]]:
@@ -70,16 +63,18 @@ def moved(task: Task, case: int, namespace: Namespace, seconds: float | None = N
     return bits
 
 
-def influence(failure: Failure) -> Influence | None:
+def influence(failure: Failure) -> str:
     """How the result's dependence on the inputs is not the right one, on the case that is shown."""
     task, case = failure.check.task, failure.failing[0]
     right = failure.clues.influence[case] if failure.clues.influence else None
     if right is None or failure.outcomes[case].error:
-        return None
+        return ""
     entries = [*_entries(failure.outcomes[case].value, "result")]
     expected = failure.check.key.cases[case].value  # type: ignore[attr-defined]
+    if np.isin(numbers(getattr(expected, "value", expected)) % 0.125, 0).all():
+        return ""  # such results move by jumps, as when a nudge breaks a tie
     if entries != [*_entries(getattr(expected, "value", expected), "result")]:
-        return None
+        return ""
     own = moved(task, case, failure.namespace, SECONDS)
     places = [place for place, _ in nudges(task.calls[case])]
     rows = [row for row in zip(places, right.tolist(), own.tolist()) if UNKNOWN not in row]
@@ -91,15 +86,15 @@ def influence(failure: Failure) -> Influence | None:
         these = [(due, got) for (other, _), due, got in rows if other == name]
         if any(due for due, _ in these) and not any(got for _, got in these):
             said = f"the right result changes with a small change in `{name}`, and yours does not."
-            return Influence(f"On the case below, {said}", name)
+            return f"On the case below, {said}"
     missing = [(place, due & ~got) for place, due, got in rows if due & ~got]
     extra = [(place, got & ~due) for place, due, got in rows if got & ~due]
     if bool(missing) == bool(extra):  # both may only mean that another entry wins a maximum
-        return None
+        return ""
     (name, index), bits = (missing or extra)[0]
     does, should = ("does not depend", "does") if missing else ("depends", "does not")
     said = f"your {entry(bits)} {does} on `{name}{index}`. The right one {should}."
-    return Influence(f"On the case below, {said}", name)
+    return f"On the case below, {said}"
 
 
 def _entries(value: Any, name: str) -> Iterator[str]:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from rl_helpers.checking.answer import STEPS, AnswerKey, WrongAnswer, digests, parts
 from rl_helpers.checking.compare import difference
 from rl_helpers.checking.function import FunctionKey, WrongOutputs
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.source import listed
-from rl_helpers.explaining.clues import fingerprint
+from rl_helpers.explaining.clues import fingerprint, numbers
 from rl_helpers.explaining.failure import Failure
 
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
@@ -20,9 +21,36 @@ Results = list[tuple[np.ndarray, np.ndarray, dict[str, Any]]]  # expected, got, 
 
 def two_mistakes(failure: Failure, key: FunctionKey) -> list[WrongOutputs]:
     """The two known mistakes that together give these very results, if only one pair does."""
+    if _echoed(failure):  # far too many mistakes give that
+        return []
     got = [*map(fingerprint, failure.outcomes)]
     fits = [pair for pair in failure.clues.pairs if all(map(same, pair.fingerprints, got))]
     return [known for known in key.mistakes if len(fits) == 1 and known.name in fits[0].names]
+
+
+def _echoed(failure: Failure) -> str:
+    """The argument that is returned as it is on every case, if there is one."""
+    pairs = [*zip(failure.check.task.calls, failure.outcomes)]
+
+    def returned(name: str) -> bool:
+        sides = [(numbers(c.arguments.get(name)), numbers(got.value)) for c, got in pairs]
+        return all(len(given) and np.array_equal(given, got) for given, got in sides)
+
+    return next(filter(returned, pairs[0][0].arguments), "")
+
+
+def mistaken_parts(failure: Failure, key: AnswerKey) -> list[WrongAnswer]:
+    """The known mistakes that each account for some parts of a hand answer in numbers."""
+    given, name = parts(failure.outcomes[0].value), failure.check.task.name
+    if len(given) != len(key.signature) or any(isinstance(part, str) for part in given):
+        return []
+    near = [digests(name, part, key.tolerance, STEPS) for part in given]
+    found: dict[tuple[int, ...], list[WrongAnswer]] = {}
+    for known in key.mistakes:
+        own = tuple(i for i, x in enumerate(zip(known.signature, key.signature)) if x[0] != x[1])
+        if own and all(known.signature[i] in near[i] and abs(given[i]) not in (0, 1) for i in own):
+            found.setdefault(own, []).append(known)
+    return [fits[0] for fits in found.values() if len(fits) == 1][:2]
 
 
 def same(one: float | str, other: float | str) -> bool:
@@ -40,6 +68,8 @@ def how(failure: Failure, key: FunctionKey) -> str:
     ]
     if any(outcome.error for outcome in failure.outcomes):
         return ""
+    if name := _echoed(failure):
+        return f"Your result is always just `{name}`."
     count = len(rows[0][0]) if isinstance(rows[0][0], tuple) else 0
     if not count:
         return _relation("Your result", rows)
@@ -47,9 +77,9 @@ def how(failure: Failure, key: FunctionKey) -> str:
         isinstance(x, tuple | list) and len(x) == count for row in rows for x in row[:2]
     ):
         return ""
-    parts = [[(x[k], y[k], given) for x, y, given in rows] for k in range(count)]
+    split = [[(x[k], y[k], given) for x, y, given in rows] for k in range(count)]
     wrong = [
-        k for k in range(count) if any(difference(x, y, key.tolerance) for x, y, _ in parts[k])
+        k for k in range(count) if any(difference(x, y, key.tolerance) for x, y, _ in split[k])
     ]
     if not wrong:
         return ""
@@ -57,7 +87,7 @@ def how(failure: Failure, key: FunctionKey) -> str:
     opening = (
         f"The {listed(right)} part{'s are' if right[1:] else ' is'} always right. " if right else ""
     )
-    return (opening + _relation(f"The {ORDINALS[wrong[0]]} part", parts[wrong[0]])).strip()
+    return (opening + _relation(f"The {ORDINALS[wrong[0]]} part", split[wrong[0]])).strip()
 
 
 def _relation(what: str, rows: list[Any]) -> str:

@@ -16,10 +16,11 @@ from rl_helpers.checking import source
 from rl_helpers.checking.budget import TOO_LONG, Stopped
 from rl_helpers.checking.function import FunctionKey
 from rl_helpers.checking.isolation import quiet, seeded
+from rl_helpers.checking.learner import LearnerKey
 from rl_helpers.checking.observe import materialise, run
 from rl_helpers.checking.sampler import SamplerKey
 from rl_helpers.checking.task import Outcome
-from rl_helpers.explaining.clues import numbers
+from rl_helpers.explaining.clues import numbers, telling
 from rl_helpers.explaining.edits import Edit, Kind, applied, edits
 from rl_helpers.explaining.failure import Failure, Line
 from rl_helpers.explaining.recording import Recording, Trees
@@ -32,6 +33,7 @@ LAPACK = {"lstsq", "polyfit", "fit", "pinv", "svd", "eig", "eigh", "eigvals", "e
 FEW_DRAWS = 150
 AFTERWARDS = 0.25  # seconds spent on other lines that would do as well
 MAX_LINES = 3
+TRAINING = 3.0  # seconds for a learner that its witness does not stop
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def repair(failure: Failure, suspects: set[Line]) -> Repair | None:
         for tree in failure.trees.values()
         for node in ast.walk(tree)
     }
-    if names & OUTSIDE or not isinstance(failure.check.key, FunctionKey | SamplerKey):
+    if names & OUTSIDE or not isinstance(failure.check.key, FunctionKey | SamplerKey | LearnerKey):
         return None
     fragile = bool(names & LAPACK)
     with quiet(), np.errstate(all="raise" if fragile else "ignore", under="ignore"):
@@ -78,6 +80,7 @@ class _Search:
         self.fragile = fragile
         self.failure, self.suspects, self.task = failure, suspects, failure.check.task
         self.key: Any = failure.check.key
+        self.learner = isinstance(self.key, LearnerKey)
         self.function = failure.namespace[self.task.name]
         passing = [i for i in range(len(self.task.calls)) if i not in failure.failing]
         self.order = failure.failing + passing
@@ -92,7 +95,7 @@ class _Search:
         with ExitStack() as stack:
             for function, tree in self.trees.items():
                 stack.enter_context(self._as(function, tree))
-            for i in self.order[:2]:
+            for i in self.order[: 2 * (not self.learner)]:
                 before = time.perf_counter()
                 self._outcome(i, FEW_DRAWS)
                 self.allowed[i] = 0.004 + 6 * (time.perf_counter() - before)
@@ -120,7 +123,7 @@ class _Search:
         leads.sort(key=lambda lead: (lead.change.kind is Kind.ADD, -lead.promise, lead.change.kind))
         leads = [*{lead.change.line: lead for lead in leads[::-1]}.values()]
         leads.sort(key=lambda lead: (-lead.promise, lead.change.kind))
-        for lead in leads[:3]:
+        for lead in leads[: 3 * self._exacting]:
             share = time.process_time() + 0.55 * (end - time.process_time())
             for trial in self._trials(lead.trees, None):
                 if trial.passed:
@@ -136,6 +139,18 @@ class _Search:
         if leads and leads[0].promise >= 1:
             return Repair((leads[0].change,), known=leads[0].known, whole=False)
         return None
+
+    @property
+    def _exacting(self) -> bool:
+        """Whether the results say so much that two edits will hardly pass by luck.
+
+        Results that are picked from a few possibilities, such as actions, do not.
+        """
+        if not isinstance(self.key, FunctionKey):
+            return False
+        results = [numbers(getattr(case.value, "value", case.value)) for case in self.key.cases]
+        picked = not len(telling(10 * np.concatenate(results)))
+        return not picked or sum(map(len, results)) > 15
 
     def _silences(self, edit: Edit) -> bool:
         """Whether it deletes a statement, or replaces a call that is made only for its effect."""
@@ -167,6 +182,8 @@ class _Search:
         if self.fragile:
             options = [x for x in options if not isinstance(getattr(x[1].new, "value", 0), float)]
         options.sort(key=lambda x: (x[1].kind, Line(x[0], x[1].line) not in self.suspects))
+        if self.learner:  # few can be tried
+            options.sort(key=lambda x: Line(x[0], x[1].line) not in self.suspects)
         codes = {f: source.compiled(tree, f.__code__, self) for f, tree in trees.items()}
         for function, edit in options:
             tree = applied(trees[function], edit)
@@ -183,7 +200,8 @@ class _Search:
 
     def _outcome(self, i: int, draws: int | None = None) -> Outcome:
         call = self.task.calls[i]
-        self.until = time.perf_counter() + (self.allowed[i] if draws else 0.3)
+        seconds = self.allowed[i] if draws else 0.3
+        self.until = time.perf_counter() + (TRAINING if self.learner else seconds)
         if call.repeats and draws:
             call = dataclasses.replace(call, repeats=min(draws, call.repeats))
         try:
@@ -203,6 +221,10 @@ class _Search:
         outcome = self._outcome(first, FEW_DRAWS)
         if outcome.error:
             return False, 0, ""
+        if isinstance(key, LearnerKey):
+            cases = range(len(self.order))
+            trained = tuple(outcome if i == first else self._outcome(i) for i in cases)
+            return key.assess(self.task, trained).passed, 0, ""
         if isinstance(key, SamplerKey):
             passed = self._admits(first, outcome, 0.01) and all(
                 self._admits(i, self._outcome(i), 1e-3) for i in self.order

@@ -1,6 +1,7 @@
 """Follow the wrong result back to the first value that none of the right solutions computes."""
 
 import ast
+import dataclasses
 import re
 import time
 from collections.abc import Iterator
@@ -14,17 +15,32 @@ from rl_helpers.explaining.failure import Failure, Line
 from rl_helpers.explaining.recording import Recording, simple_statements, written
 
 SECONDS = 0.4
+FEW_DRAWS = 30
 MAX_VALUES = 300  # kept of each expression on each case
+
+
+@dataclass(eq=False)
+class Step:
+    """A statement that ran, and what was seen of the value that it stores, returns or tests."""
+
+    line: Line
+    statement: ast.stmt
+    value: ast.expr
+    gives: str  # the function whose result it returns
+    sound: bool  # its numbers are all familiar
+    only_on_failures: bool
+    inherits: bool  # something that it reads was strange before it was
+
+    @property
+    def passes_on(self) -> bool:
+        return _passes_on(self.statement)
 
 
 @dataclass(frozen=True)
 class Trail:
-    """`strange` lines lead to the result, in the order in which they first gave a strange value."""
-
-    strange: tuple[Line, ...]
+    steps: list[Step]
+    strange: list[Step]  # lead to the result, in the order in which they first gave a strange value
     not_finite: Line | None  # the first to give nan or inf
-    feeding: tuple[Line, ...]  # give the strange lines values that cannot be vouched for
-    premature: bool  # what is returned is all familiar
     outer: Line | None  # where a column met a vector of its length, and gave a square
 
 
@@ -47,9 +63,17 @@ def trail(failure: Failure) -> Trail:
     telltale, harmless, broken = set(), set(), []
     stored = [i for i, known in enumerate(familiar) if known is not None]
     passing = [i for i in stored if i not in failure.failing]
-    for i in [*[i for i in failure.failing if i in stored][:3], *passing[:3]]:
+    failing = [i for i in failure.failing if i in stored][:3] or failure.failing[:1]
+    ran: dict[bool, set[ast.AST]] = {True: set(), False: set()}  # by whether the case passes
+    for i in [*failing, *passing[:3]]:
         seen.clear()
-        recording.play(failure.namespace[task.name], task, task.calls[i])
+        recording.when.clear()
+        call = task.calls[i]
+        few = dataclasses.replace(call, repeats=call.repeats and FEW_DRAWS)
+        recording.play(failure.namespace[task.name], task, few)
+        ran[i in passing] |= recording.when.keys()
+        if i not in stored:
+            continue
         known = np.cumsum(familiar[i])  # type: ignore[arg-type]
         for node, values in seen.items():
             times = np.concatenate([np.full(len(flat), when) for when, flat in values])
@@ -71,27 +95,34 @@ def trail(failure: Failure) -> Trail:
     strange_parts = sorted((p for p in first if product.get(p) in leading), key=first.__getitem__)
     strange_parts = [p for p in strange_parts if p not in harmless] or strange_parts
     strange_parts = [p for p in strange_parts if not _passes_on(product[p])] or strange_parts
-    used = {
-        x.id for p in strange_parts[:2] for x in ast.walk(product[p]) if isinstance(x, ast.Name)
+
+    def step(function: Any, statement: Any, value: ast.expr) -> Step:
+        homes = (x for x in ast.walk(failure.trees[function]) if isinstance(x, ast.FunctionDef))
+        *_, home = (x.name for x in homes if statement in ast.walk(x))
+        inputs = (x for x in ast.walk(value) if isinstance(x, ast.Name) and x in first)
+        return Step(
+            Line(function, statement.lineno),
+            statement,
+            value,
+            home * isinstance(statement, ast.Return),
+            value in sound,
+            bool(passing) and value not in ran[True],
+            any(first[x] <= first.get(value, 0) for x in inputs),
+        )
+
+    steps = {
+        value: step(function, node, value)
+        for function, tree in failure.trees.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt)
+        if (value := _product(node) or getattr(node, "test", None) or getattr(node, "iter", None))
+        if not ran[False].isdisjoint(ast.walk(value)) and not isinstance(node, ast.Assert)
     }
-    feeding = [
-        part
-        for part, statement in product.items()
-        if part in recording.last and part not in sound and part not in strange_parts
-        if written(statement) & used and not _passes_on(statement) and not _sets_up(part)
-    ]
-    returned = [p for p, s in product.items() if isinstance(s, ast.Return) and p in recording.last]
-
-    def line(part: Any) -> Line:
-        return Line(owner[product[part]], product[part].lineno)
-
-    lines = tuple(dict.fromkeys(map(line, strange_parts)))
     earliest = min(broken, key=lambda pair: pair[0], default=None)
     return Trail(
-        lines,
-        earliest and line(earliest[1]),
-        tuple(map(line, feeding)),
-        bool(returned) and all(part in sound for part in returned),
+        [*steps.values()],
+        [steps[part] for part in strange_parts],
+        earliest and steps[earliest[1]].line,
         next(_outer_broadcasts(recording), None),
     )
 
@@ -111,16 +142,10 @@ def _outer_broadcasts(recording: Recording) -> Iterator[Line]:
 
 def _passes_on(statement: Any) -> bool:
     """Whether it only hands a variable on, as it is or as an array."""
-    match statement.value:
+    match _product(statement):
         case ast.Name() | ast.Tuple() | ast.Call(ast.Attribute(_, "array" | "copy")):
             return not isinstance(statement, ast.AugAssign)
     return False
-
-
-def _sets_up(part: ast.expr) -> bool:
-    """Whether it is a size, or something blank to fill."""
-    words = {getattr(x, "attr", None) or getattr(x, "id", None) for x in ast.walk(part)} - {None}
-    return not words or bool(words & {"shape", "len", "zeros", "zeros_like", "empty", "size"})
 
 
 def _product(statement: ast.stmt) -> Any:

@@ -20,16 +20,19 @@ from rl_helpers.explaining.causes.rule import (
 )
 from rl_helpers.explaining.crashes import UNKNOWN, Crash, code, describe
 
+TIES = "(Tuples that tie in their first part are compared by the next.)"
+
 
 @on("truth value of an")
 def array_as_condition(crash: Crash) -> str | None:
     if crash.inside:
         return None
     if (name := called(crash.node)) in ("max", "min", "sorted", "sort", "index", "any", "all"):
+        pairwise = name in ("max", "min") and len(operands(crash)) > 1 and first(crash, many)
+        hint = f"The entry-by-entry one is `np.{name}imum`." if pairwise else TIES
         return (
             f"Python's `{name}` compares its items one pair at a time, and here it met arrays, "
-            "whose comparison has an answer for every entry. (Tuples that tie in their first "
-            f"part are compared by the next.){facts(crash)}"
+            f"whose comparison has an answer for every entry. {hint}{facts(crash)}"
         )
     node = first(crash, many)
     return (

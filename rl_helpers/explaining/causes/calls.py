@@ -63,6 +63,12 @@ def unpacking(crash: Crash) -> str | None:
 def not_a_function(crash: Crash) -> str | None:
     node = crash.node
     if isinstance(node, ast.Call) and not callable(crash.value(node.func)):
+        value = crash.value(node.func)
+        if isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple):
+            return (
+                f"Round brackets call a function, but {crash.about(node.func)}. A network is only "
+                "a list of layers: the function that applies it to inputs is `forward`."
+            )
         return (
             f"Round brackets call a function, but {crash.about(node.func)}. Is a `*` missing, "
             "should they be square, or has a variable taken a function's name?"
@@ -137,6 +143,15 @@ def wrong_kind_of_argument(crash: Crash) -> str | None:
     return None
 
 
+def _takes(crash: Crash, call: ast.Call) -> str:
+    try:
+        parameters = inspect.signature(crash.value(callee(call))).parameters.values()
+    except (TypeError, ValueError):
+        return ""
+    names = [f"`{x.name}`" for x in parameters if x.kind is x.POSITIONAL_OR_KEYWORD]
+    return f" Its arguments include {listed(names[:5])}." if names else ""
+
+
 @on(r"positional argument|keyword argument|multiple values for|required argument")
 def signature(crash: Crash) -> str | None:
     node = crash.node
@@ -145,7 +160,7 @@ def signature(crash: Crash) -> str | None:
     if (keyword := re.search(r"keyword argument '(\w+)'", str(crash.error))) and any(
         given.arg == keyword[1] for given in node.keywords
     ):
-        return f"`{called(node)}` has no argument called `{keyword[1]}`."
+        return f"`{called(node)}` has no argument called `{keyword[1]}`.{_takes(crash, node)}"
     try:
         signature = inspect.signature(crash.value(callee(node)))
     except (TypeError, ValueError):

@@ -20,6 +20,19 @@ from rl_helpers.explaining.causes.rule import (
 )
 from rl_helpers.explaining.crashes import Crash, code
 
+RENAMED = {"randint": "integers", "rand": "random", "randn": "standard_normal", "gauss": "normal"}
+TORCH = {
+    "detach",
+    "gather",
+    "unsqueeze",
+    "backward",
+    "clamp",
+    "clone",
+    "numpy",
+    "indices",
+    "softmax",
+}
+
 
 @on("^KeyError")
 def key(crash: Crash) -> str | None:
@@ -76,6 +89,10 @@ def attribute(crash: Crash) -> str | None:
         return None
     held = crash.value(node.value)
     fields = getattr(held, "_fields", None) or getattr(held, "__dataclass_fields__", None)
+    if isinstance(held, np.random.Generator) and node.attr in RENAMED:
+        return f"A generator has no `{node.attr}`. Its method for that is `{RENAMED[node.attr]}`."
+    if isinstance(held, np.ndarray | float) and node.attr in TORCH:
+        return f"`{node.attr}` belongs to PyTorch. Here {crash.about(node.value)}, from NumPy."
     if inspect.ismodule(held):
         return (
             f"{code(node.value)} has nothing called `{node.attr}`.{_nearest(node.attr, dir(held))}"
