@@ -10,12 +10,13 @@ from rl_helpers.checking.notes import note
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
-from rl_helpers.judging.shared.populations import Scorer
+from rl_helpers.judging.shared.counting import too_many
+from rl_helpers.judging.shared.draws import abnormal
+from rl_helpers.judging.shared.populations import SCORING, Scorer
 from rl_helpers.judging.shared.witness import (
     Want,
     Witness,
     brief,
-    confirm_normal,
     flat,
     legible,
     same,
@@ -31,11 +32,6 @@ class OtherElites(Misstep):
     the highest scores, and none from an earlier one."""
 
 
-class OtherPopulation(Misstep):
-    """You do not draw a population with the mean and σ that were fitted to the last elites. Does
-    each iteration sample with both parts of the last refit?"""
-
-
 class ProposalsMiscounted(Misstep):
     """You do not make exactly one proposal for each temperature."""
 
@@ -46,8 +42,7 @@ class OtherOrigin(Misstep):
 
 
 class GainRefused(Misstep):
-    """A proposal scores higher, and yet your walk does not go on from there. Is a gain always
-    accepted, and is the next proposal, or the result, the position that you have moved to?"""
+    """A proposal scores higher, and yet your walk does not go on from there."""
 
 
 class OtherEnd(Misstep):
@@ -73,7 +68,9 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
             return
         if witness.attentive and fit:
             noise = population - fit[0]
-            confirm_normal(witness, "candidates", noise, fit[1], "the current mean", *CALLS)
+            if found := abnormal("candidates", noise, fit[1], "the current mean"):
+                stale = not abnormal("", population - mean, std, "")
+                raise witness.doubt(*CALLS) or witness.says(*found, blame=scorer.drawing(stale))
         if witness.attentive or witness.round == iterations:
             bar = np.partition(scores, -n_elites)[-n_elites]
             elites = population[scores >= bar]
@@ -85,9 +82,7 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
         if not fit:
             return []
         of = "of the last elites" if latest else "that you were given"
-        wants = [
-            Want(x, f"the {name} {of}", OtherPopulation) for name, x in zip(["mean", "σ"], fit)
-        ]
+        wants = [Want(x, f"the {name} {of}") for name, x in zip(["mean", "σ"], fit)]
         return [*wants, setting("n_candidates", n_candidates)]
 
     def for_select(*_: Any) -> list[Want | None]:
@@ -98,11 +93,20 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
     def for_refit(*_: Any) -> list[Want | None]:
         if not (latest and fit):
             return []
-        elites = Want(latest[2], "the latest population's elites", OtherElites, any_order=True)
+        population, scores, best = latest
+
+        def alike() -> list[Want]:
+            worst = population[np.argsort(scores)[:n_elites]]
+            others = {"the whole population": population, "the worst candidates": worst}
+            others["the elites' scores"] = np.sort(scores)[-n_elites:]
+            return [Want(x, meaning, OtherElites) for meaning, x in others.items()]
+
+        meaning = "the latest population's elites"
+        elites = Want(best, meaning, OtherElites, any_order=True, alike=alike)
         return [elites, setting("min_std", min_std)]
 
     with Witness(search, "In iteration", CLOSELY) as witness:
-        scorer = Scorer(witness, n_candidates, iterations, inspect)
+        scorer = Scorer(witness, n_candidates, ("iterations", iterations), inspect)
         witness.audit("sample_population", for_sample, ahead=1)
         witness.audit("select_elites", for_select)
         witness.audit("refit_gaussian", for_refit)
@@ -110,16 +114,17 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
         scorer.confirm_count()
         if latest and fit and legible(result) and flat(result).size == 2 * len(mean):
             if witness.round > iterations and not same(result, fit):
-                text = f"you refit again, although {iterations} are due."
-                raise witness.says(faults.RoundsMiscounted, text)
+                text = f"you refit again, although `iterations` is {iterations}."
+                blame = too_many(witness.sites[SCORING], "iterations")
+                raise witness.says(faults.RoundsMiscounted, text, blame=blame)
             if not same(result, fit):
                 got = flat(result).reshape(2, -1)
                 text = (
                     f"the elites have the mean {brief(fit[0])} and, with the floor, σ = "
                     f"{brief(fit[1])}. You return {brief(got[0])} and {brief(got[1])}."
                 )
-                doubt = witness.doubt()
-                raise witness.says(OtherElites, text) if doubt is None else doubt
+                blame = witness.result(int(same(got[0], fit[0])))
+                raise witness.doubt() or witness.says(OtherElites, text, blame=blame)
     return result
 
 

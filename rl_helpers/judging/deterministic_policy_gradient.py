@@ -14,12 +14,12 @@ from rl_helpers.checking.task import Solution
 from rl_helpers.ddpg import Replay
 from rl_helpers.dqn import Batch
 from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.draws import abnormal
 from rl_helpers.judging.shared.optimisers import Descent, Frozen, Span, agrees
 from rl_helpers.judging.shared.witness import (
     Want,
     Witness,
     brief,
-    confirm_normal,
     flat,
     legible,
     same,
@@ -38,7 +38,7 @@ class LongStretch(Misstep):
 
 class RoundIncomplete(Misstep):
     """You do not collect, add, sample and take each of the two Adam steps exactly once in every
-    round. Check what is inside the loop, and inside its `if`."""
+    round."""
 
 
 class ReplayForgets(Misstep):
@@ -51,6 +51,11 @@ class FirstActorBehaves(Misstep):
     the actor's Adam returns under that name."""
 
 
+class FrozenInLoss(Misstep):
+    """You give a loss the frozen critic, or the first one, where the current one belongs. The
+    frozen copy is only for the targets."""
+
+
 class Rounds:
     """A round starts with each stretch that is collected."""
 
@@ -59,7 +64,7 @@ class Rounds:
         parts = {"the actor": theta, "the critic": phi}
         alphas = settings.actor_alpha, settings.critic_alpha
         self.descent = Descent(witness, parts, alphas, self._stepped)
-        self.frozen = Frozen(witness, settings.copy_every)
+        self.frozen = Frozen(witness, "dpg_targets", settings.copy_every)
         self.wait = -(-settings.batch_size // copies)  # a loop may wait for a whole batch
         self.acting, self.start = theta, self.descent.first
         self._batch: Batch | None = None
@@ -72,11 +77,13 @@ class Rounds:
         if witness.attentive and witness.round:
             due = ["add"] + ["step the actor", "step the critic"] * (witness.round > self.wait)
             if missing := [what for what in due if not self._done[what]]:
-                raise witness.says(RoundIncomplete, f"you do not {missing[0]}.")
+                blame = witness.here().unreached("add" if missing[0] == "add" else "descend")
+                raise witness.says(RoundIncomplete, f"you do not {missing[0]}.", blame=blame)
         witness.round += 1
+        witness.mark("collect")
         if witness.round > self.settings.rounds:
-            text = f"you collect again, although `settings.rounds` is {self.settings.rounds}."
-            raise witness.says(faults.RoundsMiscounted, text)
+            budget = "settings.rounds", self.settings.rounds
+            raise witness.overrun(faults.RoundsMiscounted, "collect", *budget)
         if length != 1:
             raise witness.says(LongStretch, f"you collect {length} steps.")
         if witness.attentive:
@@ -84,22 +91,28 @@ class Rounds:
             self._done.clear()
             if legible(self.acting) and not same(self.acting, self.start[0]):
                 text = f"you act with the gain {brief(self.acting)}, not {brief(self.start[0])}."
-                raise witness.says(FirstActorBehaves, text)
+                site = witness.sites.get("the actor")
+                raise witness.says(FirstActorBehaves, text, blame=site and site.blame())
             self._noise.append(stretch.actions + self.start[0] * stretch.states)
             if witness.round == CLOSELY // 2:
                 noise = flat(self._noise)[:, None]
-                confirm_normal(witness, "actions", noise, self.settings.std, "the actor's")
+                if found := abnormal("actions", noise, self.settings.std, "the actor's"):
+                    raise witness.says(*found, blame=witness.here().sources(0, "policy"))
 
     def added(self, replay: Replay, *_: Any) -> None:
         self.did("add")
         if self.witness.attentive and len(replay) != (due := self.witness.round * self._copies):
             text = f"your replay holds {len(replay)} transitions, not {due}."
-            raise self.witness.says(ReplayForgets, text)
+            raise self.witness.says(ReplayForgets, text, blame=self.witness.here().maker())
 
     def did(self, what: str) -> None:
         self._done[what] += 1
         if self.witness.attentive and self._done[what] > 1:
-            raise self.witness.says(RoundIncomplete, f"you {what} twice before collecting again.")
+            site = self.witness.sites.get("collect")
+            text, blame = f"you {what} twice before collecting again.", self.witness.here().blame()
+            if site and (site.guards or not site.loops):
+                blame = site.conditions()
+            raise self.witness.says(RoundIncomplete, text, blame=blame)
 
     def sampled(self, replay: Replay, size: int, _rng: Any, batch: Batch) -> None:
         due = self.settings.batch_size
@@ -127,16 +140,19 @@ class Rounds:
             )
             right = _by_phi(gain, phi, self.frozen.params, h, gamma)
         if not fits:
-            raise self.descent.disputed(name, got, right, topics, [])
+            raise self.descent.disputed(name, got, right, topics)
         self.witness.clear(*topics)
 
     def latest(self, part: int) -> Want:
         name = ("theta", "phi")[part]
-        self.witness.familiar[f"the `{name}` that you began with"] = self.descent.first[part]
-        if self.frozen.versions:
-            self.witness.familiar["the frozen critic"] = self.frozen.params
         now, also = self.descent.now[part], (self.start[part],)
-        return Want(now, f"the current `{name}`", faults.StaleParameters, also)
+
+        def alike() -> list[Want]:
+            if not (part and self.frozen.versions):
+                return []
+            return [Want(self.frozen.params, "the frozen critic", FrozenInLoss)]
+
+        return Want(now, f"the current `{name}`", also=also, alike=alike)
 
 
 def _by_gain(gain: Any, phi: Any, h: Batch) -> np.ndarray:
@@ -170,7 +186,7 @@ def watched_dpg(train: Solution, envs: Any, actor: Any, *rest: Any) -> Any:
         ):
             result = train(envs, noting_actor, *rest)
         if witness.round < settings.rounds:
-            text = f"You return after {witness.round} of the {settings.rounds} rounds."
-            raise faults.RoundsMiscounted(text)
+            due = f"{settings.rounds} rounds"
+            raise witness.shortfall(faults.RoundsMiscounted, "collect", witness.round, due)
         rounds.descent.confirm_end(result, settings.rounds - rounds.wait, settings.rounds)
     return result

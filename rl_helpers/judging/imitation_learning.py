@@ -43,8 +43,7 @@ def watched_dagger(dagger: Solution, walk: Any, expert: np.ndarray, *arguments: 
         states, actions = np.append(states, visited), np.append(actions, expert[visited])
         witness.scene = lambda: f"The latest walk visited {visited.tolist()}."
         if witness.round > rounds:
-            text = f"you walk again, although `rounds` is {rounds}."
-            raise witness.says(faults.RoundsMiscounted, text)
+            raise witness.overrun(faults.RoundsMiscounted, "walk", "rounds", rounds)
 
     def for_clone(*_: Any) -> list[Want]:
         return [*data(), Want(len(expert), "the number of states"), setting("n_actions", n_actions)]
@@ -56,14 +55,16 @@ def watched_dagger(dagger: Solution, walk: Any, expert: np.ndarray, *arguments: 
         witness.audit("clone_policy", for_clone, ahead=1, then=clones.append)
         result = dagger(witness.audited(walk, "walk", for_walk, 1, walked), expert, *arguments)
         if witness.round < rounds:
-            text = f"You return after {witness.round} of the {rounds} rounds."
-            witness.suspect("rounds", faults.RoundsMiscounted(text))
+            short = faults.RoundsMiscounted, "walk", witness.round, f"{rounds} rounds"
+            witness.suspect("rounds", witness.shortfall(*short))
         elif isinstance(result, list | tuple) and len(result) == 2 and legible(result):
-            for name, got, want in zip(["states", "actions"], result, data()):
+            for i, (name, got, want) in enumerate(zip(["states", "actions"], result, data())):
                 if not same(got, want.value):
                     text = (
                         f"you return {np.size(got)} {name}, {brief(got)}. There should be "
                         f"{len(want.value)}, {brief(want.value)}."
                     )
-                    witness.suspect("result", witness.says(OtherData, text))
+                    witness.suspect(
+                        "result", witness.says(OtherData, text, blame=witness.result(i))
+                    )
     return result

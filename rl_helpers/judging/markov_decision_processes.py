@@ -9,8 +9,9 @@ import numpy as np
 
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.judging import exact
+from rl_helpers.judging.shared.counting import too_few
 from rl_helpers.judging.shared.loop_faults import OtherAction, OtherState
-from rl_helpers.judging.shared.stepping import Transition, stepwise
+from rl_helpers.judging.shared.stepping import STEP, Transition, stepwise
 from rl_helpers.judging.shared.witness import Want, brief, legible, same
 from rl_helpers.recommender import CATS, DOCUMENTARY, VIEWER
 
@@ -68,7 +69,8 @@ def _watched_episode(record: Callable[..., Any], env: Any, table: np.ndarray, fi
         answers.clear()
 
     def wants(*_: Any) -> list[Want]:
-        return [] if world.now is None else [Want(world.now, "the current state", OtherState)]
+        want = Want(world.now, "the current state", OtherState)
+        return [] if world.now is None else [world.current(want, int, world.last)]
 
     world.after_step = moved
     with witness:
@@ -77,14 +79,15 @@ def _watched_episode(record: Callable[..., Any], env: Any, table: np.ndarray, fi
             return trace
         _, states, actions, rewards, successors, *_ = zip(*moves)
         parts = {"states": [states[0], *successors], "actions": actions, "rewards": rewards}
-        for (name, right), got in zip(parts.items(), trace):
+        for i, ((name, right), got) in enumerate(zip(parts.items(), trace)):
             if same(got, right):
                 continue
             text = f"Your {name} are {brief(got)}. The environment's were {brief(right)}."
             if fickle and name == "actions" and np.size(got) == len(right) and not witness.doubt():
                 raise OtherAction(f"With an `act` that may answer differently each time:\n{text}")
-            witness.suspect(name, OtherTrace(f"{text}\n{witness.scene()}"))
+            witness.suspect(name, witness.result(i).on(OtherTrace, text, witness.scene()))
         if world.midway:
             text = "you stop, although the episode has not ended."
-            witness.suspect("end", witness.says(OtherTrace, text))
+            blame = too_few(witness.sites[STEP], witness.round)
+            witness.suspect("end", witness.says(OtherTrace, text, blame=blame))
     return trace

@@ -10,14 +10,16 @@ from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.task import Solution
 from rl_helpers.harbour import Harbour
 from rl_helpers.judging.shared.actor_critic_run import Rows, Run
-from rl_helpers.judging.shared.logits import softmax
-from rl_helpers.judging.shared.loop_faults import OtherRows, OtherWeights
+from rl_helpers.judging.shared.draws import abnormal
+from rl_helpers.judging.shared.logits import log_softmax, softmax
+from rl_helpers.judging.shared.loop_faults import OtherNoise, OtherRows, OtherWeights
 from rl_helpers.judging.shared.optimisers import Span, agrees
-from rl_helpers.judging.shared.witness import Want, Wants, confirm_normal, flat, setting
+from rl_helpers.judging.shared.witness import Want, Wants, flat, setting
 from rl_helpers.mdp import MDP
 from rl_helpers.worlds.trail import every_trace
 
-COMPARED = 8  # updates whose gradients are compared with the right ones
+COMPARED = 8  # first updates whose gradients, like the last one's, are compared with the right ones
+ASKED = 200  # times that a wrong policy is asked again
 CALLS = "reinforce_weights", "reinforce_loss", "gaussian_log_policy"
 
 
@@ -70,13 +72,13 @@ def _surrogate_run(
         rows = next((x for x in earlier if fits(x, span, got)), rows)
         if run.fresh:
             confirm_draws(run, rows)
-        if run.witness.round <= COMPARED and not fits(rows, span, got):
+        if not COMPARED < run.witness.round < updates and not fits(rows, span, got):
             run.descent.confirm_gradient(
                 span,
                 got,
                 right(rows, _weights(rows, gamma), run.start),
                 CALLS,
-                lambda: {RewardsAsWeights: right(rows, rows.rewards, run.start)},
+                lambda: {(RewardsAsWeights,): right(rows, rows.rewards, run.start)},
             )
         run.witness.clear(*CALLS)
 
@@ -93,13 +95,19 @@ def _surrogate_run(
 
     def for_loss(rows: Rows) -> list[Want | None]:
         weights = Want(_weights(rows, gamma), "the steps' weights", OtherWeights, any_order=True)
-        return [None, actions(rows), weights, Want(envs.num_envs, "the number of episodes")]
+        logits = rows.states @ run.start[0]
+        made = Want(logits, "the steps' logits", also=(log_softmax(logits),), any_order=True)
+        return [made, actions(rows), weights, Want(envs.num_envs, "the number of episodes")]
+
+    def for_density(rows: Rows) -> list[Want | None]:
+        means = Want(rows.states @ run.start[0], "the steps' mean actions", any_order=True)
+        return [means, Want(run.start[-1], "the current `log_std`"), actions(rows)]
 
     run = Run(learn, parts, optimiser, updates, confirm)
     run.follow_episodes()
     run.witness.audit("reinforce_weights", wants(for_weights))
     run.witness.audit("reinforce_loss", wants(for_loss))
-    run.witness.audit("gaussian_log_policy", wants(lambda rows: [None, None, actions(rows)]))
+    run.witness.audit("gaussian_log_policy", wants(for_density))
     return run
 
 
@@ -115,7 +123,7 @@ def watched_reinforce(learn: Solution, *arguments: Any) -> Any:
     """Run `reinforce`, and confirm its actions and its gradients."""
 
     def confirm_draws(run: Run, rows: Rows) -> None:
-        run.confirm_draws(rows.states @ run.start[0], rows.actions)
+        run.confirm_draws(rows.states, rows.actions)
 
     def gradient(at: Any, rows: Rows, weights: np.ndarray) -> np.ndarray:
         policy = softmax(rows.states @ at[0], axis=1)
@@ -127,13 +135,34 @@ def watched_reinforce(learn: Solution, *arguments: Any) -> Any:
         return run.finish(learn(*arguments))
 
 
+def _misdrawn(run: Run, states: np.ndarray, fault: type[Misstep], text: str) -> Misstep:
+    """Ask a wrong policy for many more actions, to tell its mean from its spread."""
+    if fault is not OtherNoise:
+        return run.misdrawn(fault, text, stale=False)
+    draws = np.array([run.policy(states) for _ in range(ASKED)], dtype=float)
+    (gain, log_std), (first_gain, first_log_std) = run.start, run.descent.first
+    noise = np.concatenate(draws - draws.mean(axis=0)) * (ASKED / (ASKED - 1)) ** 0.5
+
+    def centred_on(gain: np.ndarray) -> bool:
+        gaps = draws.mean(axis=0) - states @ gain
+        return bool(np.mean(gaps**2) <= 1e-12 + 2 * np.mean(noise**2) / ASKED)
+
+    if not centred_on(gain):
+        stale = centred_on(first_gain)
+        text = "your actions are not centred on `states @ gain`, for the latest `gain`."
+        return run.misdrawn(fault, text + " They are for the first one." * stale, stale)
+    found = abnormal("actions", noise, np.exp(log_std), "their mean") or (fault, text)
+    return run.misdrawn(*found, stale=not abnormal("", noise, np.exp(first_log_std), ""))
+
+
 def watched_gaussian(learn: Solution, *arguments: Any) -> Any:
     """Run `gaussian_reinforce`, and confirm its actions and its gradients."""
 
     def confirm_draws(run: Run, rows: Rows) -> None:
         gain, log_std = run.start
         noise = rows.actions - rows.states @ gain
-        confirm_normal(run.witness, "actions", noise, np.exp(log_std), "`states @ gain`")
+        if found := abnormal("actions", noise, np.exp(log_std), "`states @ gain`"):
+            raise _misdrawn(run, rows.states[rows.times == 0], *found)
 
     def gradient(at: Any, rows: Rows, weights: np.ndarray) -> Any:
         std = np.exp(at[1])

@@ -7,9 +7,11 @@ import numpy as np
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.task import Solution
+from rl_helpers.judging.shared.draws import abnormal
 from rl_helpers.judging.shared.loop_faults import OtherNoise
 from rl_helpers.judging.shared.populations import Scorer
-from rl_helpers.judging.shared.witness import Witness, brief, confirm_normal, flat, setting
+from rl_helpers.judging.shared.sites import Blame, Site
+from rl_helpers.judging.shared.witness import Witness, brief, flat, setting
 
 CLOSELY = 24  # rounds
 NAMED = 12
@@ -36,25 +38,46 @@ class OtherAim(Misstep):
     the round's slides, once in each of `updates` rounds."""
 
 
-def _confirm_one_round(learn: Solution, mean: float, std: float, rng: Any) -> None:
-    """On an even slope, with many slides, every sound estimate gives much the same step."""
+def _rehearse(learn: Solution, mean: float, std: float, rng: Any, rounds: int) -> None:
+    """On an even slope, with many slides, every sound estimate gives much the same steps."""
     slides: list[np.ndarray] = []
+    sites: list[Site] = []
 
     def slope(x: Any) -> Any:
-        slides.append(np.array(x, dtype=float).ravel())
+        if np.size(x) > 1 or not sites:
+            sites.append(Site(learn))
+        if not (slides and np.array_equal(slides[-1], x)):
+            slides.append(np.array(x, dtype=float).ravel())
         return 2 * (np.asarray(x) - mean)
 
     alpha, n = 0.07, 500
-    aim, offsets = numeric(learn(slope, mean, std, alpha, n, 1, rng)), flat(slides)[:n] - mean
-    if aim is None or aim.size != 1 or len(offsets) < n or abs(offsets.mean()) > std:
+    aim = numeric(learn(slope, mean, std, alpha, n, rounds, rng))
+    drawn = flat([x for x in slides if x.size > 1] or slides)[: rounds * n]
+    if (
+        aim is None
+        or aim.size != 1
+        or len(drawn) < rounds * n
+        or abs(drawn[:n].mean() - mean) > std
+    ):
         return
-    step, due = aim.item() - mean, alpha * 2 * np.mean(offsets**2) / std**2
-    if abs(step - due) > 0.15 * due:
-        raise (AimDescends if abs(step + due) < 0.15 * due else OtherAim)(
-            f"With `updates` = 1, `alpha` = {alpha} and points that rise by 2 a metre, you have "
-            f"{len(flat(slides))} slides scored, for `n_samples` = {n}. The first {n} call for a "
-            f"step of {due:.3g}, but your aim moves by {step:.3g}."
-        )
+    step, due = aim.item() - mean, alpha * 2 * drawn.reshape(rounds, n).var(axis=1).sum() / std**2
+    if abs(step - due) <= 0.15 * due:
+        return
+    factors = {
+        "`n_samples`, as if the estimate were a sum": n,
+        "1 / `n_samples`": 1 / n,
+        "1 / `alpha`": 1 / alpha,
+        "`alpha`": alpha,
+        **{f"`std`{name}": std**k for name, k in [("", 1), ("²", 2)]},
+        **{f"1 / `std`{name}": std**-k for name, k in [("", 1), ("²", 2)]},
+    }
+    fitting = [name for name, x in factors.items() if abs(step / due / x - 1) < 0.05]
+    remark = f"That is the right step times {fitting[0]}." if len(fitting) == 1 else ""
+    raise Blame(sites[0].result().where, remark).on(
+        AimDescends if abs(step + due) < 0.15 * due else OtherAim,
+        f"With `updates` = {rounds}, `alpha` = {alpha}, `n_samples` = {n} and points that rise "
+        f"by 2 a metre, your aim should move by {due:.3g}. It moves by {step:.3g}.",
+    )
 
 
 def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
@@ -71,7 +94,8 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
         middle = x.mean()
         spreads.append((x - middle) * (n / (n - 1)) ** 0.5)
         if len(spreads) == POOLED:
-            confirm_normal(witness, "slides", np.concatenate(spreads)[:, None], std, "their aim")
+            if found := abnormal("slides", np.concatenate(spreads)[:, None], std, "their aim"):
+                raise witness.says(*found, blame=scorer.drawing())
             spreads.clear()
         due = aims.get(OtherAim)
         for kind, aim in [*aims.items()]:
@@ -86,17 +110,21 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
                 f"slides and points of the earlier rounds lead to {due:.3g}."
             )
             vague = OtherAim if witness.round > 1 else OtherNoise
-            witness.suspect("aim", witness.says(vague, text))
+            witness.suspect("aim", witness.says(vague, text, blame=scorer.drawing()))
         # The fault is named once a single kind of loop has explained enough of the run.
         doubt = witness.doubt("aim")
         if doubt is not None and len(aims) == 1 and witness.round >= NAMED:
             witness.clear("aim")
-            witness.suspect("aim", next(iter(aims))(*doubt.args))
+            (kind,) = aims
+            witness.suspect(
+                "aim", scorer.drawing(kind is AimStays).on(kind, doubt.args[0].split("\n")[0])
+            )
 
     with Witness(learn, "In round", CLOSELY) as witness:
-        scorer = Scorer(witness, n, updates, inspect)
+        scorer = Scorer(witness, n, ("updates", updates), inspect)
         witness.audit("normal_score", lambda *_: [None, None, setting("std", std)])
         result = learn(scorer.around(f), *arguments)
         scorer.confirm_count()
-    _confirm_one_round(learn, mean, std, rng)
+    for rounds in (1, 4):
+        _rehearse(learn, mean, std, rng, rounds)
     return result

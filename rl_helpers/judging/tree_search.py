@@ -10,7 +10,9 @@ import numpy as np
 
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.games import Game, Path, State, Tree
+from rl_helpers.judging.shared.counting import too_few
 from rl_helpers.judging.shared.loop_faults import RoundsMiscounted
+from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, setting
 
 CLEARLY = 0.3  # one game in five that is made up at random is a trap by some smaller margin
@@ -57,8 +59,8 @@ def _watched_search(search: Callable[..., Any], game: Game, root: State, *settin
     path: Any = None
     leaf: Any = None
 
-    def doubt(text: str, ahead: int = 0) -> None:
-        witness.suspect("search", witness.says(OtherSimulation, text, ahead))
+    def doubt(text: str, ahead: int = 0, blame: Blame | None = None) -> None:
+        witness.suspect("search", witness.says(OtherSimulation, text, ahead, blame))
 
     def confirm_nodes(tree: Any) -> None:
         if isinstance(tree, dict) and witness.round and tree.keys() != nodes:
@@ -66,15 +68,17 @@ def _watched_search(search: Callable[..., Any], game: Game, root: State, *settin
             doubt(
                 f"the descent reaches {leaf!r:.60}{over}. Your tree then has {len(tree)} node(s), "
                 f"and should have {len(nodes)}"
-                + (", but not the same ones." if len(tree) == len(nodes) else ".")
+                + (", but not the same ones." if len(tree) == len(nodes) else "."),
+                blame=witness.sites["descend"].changes(1),
             )
 
     def for_descent(_game: Any, tree: Any, state: Any, *_: Any) -> list[Want | None]:
         confirm_nodes(tree)
         if path is not None:
-            doubt("you do not call `back_up`.")
+            doubt("you do not call `back_up`.", blame=witness.here().unreached("back_up"))
         if state != root:
-            doubt(f"you descend from {state!r:.60}, not from the first state.", ahead=1)
+            text = f"you descend from {state!r:.60}, not from the first state."
+            doubt(text, 1, witness.here().changes(2))
         return [None, None, None, setting("c", c)]
 
     def descended(result: Any) -> None:
@@ -99,7 +103,8 @@ def _watched_search(search: Callable[..., Any], game: Game, root: State, *settin
         confirm_nodes(tree)
         if witness.round not in (0, simulations):
             text = f"You descend {witness.round} time(s), but `simulations` is {simulations}."
-            witness.suspect("count", RoundsMiscounted(text))
+            blame = too_few(witness.sites["descend"], witness.round)
+            witness.suspect("count", blame.on(RoundsMiscounted, text))
     return tree
 
 

@@ -1,6 +1,6 @@
 """Witness a Q-learning loop, for the faults that its final values would hide or could not name."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
@@ -12,8 +12,9 @@ from rl_helpers.checking.task import Solution
 from rl_helpers.dqn import Batch, ReplayBuffer, Settings
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.optimisers import Descent, Frozen, Span, agrees
+from rl_helpers.judging.shared.sites import Site
 from rl_helpers.judging.shared.stepping import Table, Transition, WatchedEnv, stepwise
-from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legible, same, setting
+from rl_helpers.judging.shared.witness import Want, brief, flat, legible, same, setting
 from rl_helpers.networks import Network, forward
 
 CLOSELY = 180  # steps: dozens of episodes, and four renewals of a target network
@@ -21,13 +22,11 @@ PATIENCE = 30  # steps for which a loop may put off its learning, as to the end 
 
 
 class TooManyUpdates(Misstep):
-    """Your loop learns more often than the task asks. Look at the condition, and the indentation,
-    of the line that updates the weights."""
+    """Your loop learns more often than the task asks."""
 
 
 class TooFewUpdates(Misstep):
-    """Your loop learns less often than the task asks. Look at the condition, and the indentation,
-    of the line that updates the weights."""
+    """Your loop learns less often than the task asks."""
 
 
 class OtherReplay(Misstep):
@@ -36,9 +35,7 @@ class OtherReplay(Misstep):
 
 
 class ActsOnOtherValues(Misstep):
-    """You do not choose actions by the latest values of the current state. Does the state
-    move on after every step and reset? Do you act on what the last update returned, and not on a
-    copy from before?"""
+    """You do not choose actions by the latest parameters' values of the current state."""
 
 
 class Backlog:
@@ -47,7 +44,7 @@ class Backlog:
     def __init__(
         self, env: WatchedEnv, name: str, *kinds: type[Misstep], describe: Any = None
     ) -> None:
-        self._witness, self._name, self._describe = env.witness, name, describe
+        self._env, self._witness, self._name, self._describe = env, env.witness, name, describe
         self._twice, self._never = kinds
         self._waiting: list[Transition] = []
         self.taken: Any = None  # the latest that was passed on
@@ -55,49 +52,64 @@ class Backlog:
     def add(self, transition: Transition) -> None:
         self._waiting.append(transition)
         if self.taken and (first := self._waiting[0]).number < transition.number - PATIENCE:
-            raise self._never(f"You never pass this to `{self._name}`:\n  {first}")
+            text = f"You never pass this to `{self._name}`:\n  {first}"
+            raise self._witness.sites[self._name].conditions().on(self._never, text)
 
     def wants(self, *given: Any) -> list[Want | None]:
         """Nothing, if the transition given is waiting. Otherwise, that it be the latest."""
         if not self._waiting:
-            raise self._witness.says(self._twice, f"you call `{self._name}` once too often.")
+            text = f"you call `{self._name}` once too often."
+            raise self._witness.says(self._twice, text, blame=self._witness.here().conditions())
         for i in reversed(range(len(self._waiting))):
-            wants = self._waiting[i].wants(self._describe, binding=True)
+            wants = self._env.wants(self._waiting[i], self._describe, binding=True)
             if all(x.met_by(y) for x, y in zip(wants, given) if x.binding and legible(y)):
                 self.taken = self._waiting.pop(i)
                 return [None] * len(wants)
         self.taken = self._waiting.pop()
-        return [*self.taken.wants(self._describe, binding=True)]
+        return [*self._env.wants(self.taken, self._describe, binding=True)]
 
 
 class Choices:
     """The values by which each step's action was chosen, if `choose_action` was asked."""
 
-    def __init__(self, witness: Witness, epsilon: float) -> None:
-        self._witness = witness
-        self._values: dict[int, tuple[np.ndarray, str]] = {}  # and the line that passed them
+    def __init__(self, env: WatchedEnv, epsilon: float, values: Callable[..., Any]) -> None:
+        """`values` maps some parameters and a state to those of the actions."""
+        self._env, self._of = env, values
+        self._witness = witness = env.witness
+        self._values: dict[int, tuple[np.ndarray, Site]] = {}
 
         def wants(values: Any, *_: Any) -> list[Want | None]:
             if legible(values):
-                self._values[witness.round + 1] = flat(values).copy(), witness.line()
+                self._values[witness.round + 1] = (
+                    flat(values).copy(),
+                    witness.sites["choose_action"],
+                )
             return [None, setting("epsilon", epsilon, binding=True)]
 
         witness.audit("choose_action", wants, ahead=1)
 
-    def confirm(self, step: int, allowed: Iterable[np.ndarray]) -> None:
-        """`allowed` starts with the latest values. A loop may choose its action a step ahead."""
+    def confirm(
+        self, state: Any, last: Transition | None, allowed: list[Any], older: list[Any]
+    ) -> None:
+        """For the step after `last`. A loop may choose a step ahead, so more than the latest
+        parameters are `allowed`.
+        """
+        step = last.number + 1 if last else 1
         if step not in self._values:
             return
-        (values, line), tried = self._values.pop(step), []
-        for right in allowed:
-            if same(values, right):
-                return
-            tried.append(right)
+        values, site = self._values.pop(step)
+        if any(same(values, self._of(params, state)) for params in allowed):
+            return
+        want = Want(self._of(allowed[0], state), "", ActsOnOtherValues)
+        known = [*self._env.current(want, lambda s: self._of(allowed[0], s), last).alike()]
+        known += [Want(self._of(params, state), "", faults.StaleParameters) for params in older]
+        like = next((x for x in known if x.met_by(values)), want)
         text = (
             f"you choose by the values {brief(values)}. By the latest parameters, those of the "
-            f"current state are {brief(tried[0])}."
+            f"current state are {brief(want.value)}."
         )
-        raise self._witness.says(ActsOnOtherValues, text, step - self._witness.round, line)
+        blame = self._witness.blame(site, like, 0)
+        raise self._witness.says(like.fault, text, step - self._witness.round, blame)
 
 
 def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any) -> Any:
@@ -126,12 +138,12 @@ def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any
     def updated(result: Any) -> None:
         t = backlog.taken
         if recent := [table for step, table in weights[::-1] if step >= t.number - 1]:
-            choices.confirm(t.number, (features(t.state) @ table for table in recent))
+            choices.confirm(t.state, t.previous, recent, [phi])
         keep(result)
 
     Table(world, phi, revised)
     with witness:
-        choices = Choices(witness, epsilon)
+        choices = Choices(world, epsilon, lambda table, s: features(s) @ table)
         witness.audit("semi_gradient_step", wants, then=updated)
         result = learn(world, features, *arguments)
         world.confirm_budget()
@@ -144,27 +156,30 @@ def watched_dqn(
     """Run `train_dqn`, and confirm what it stores, what it acts on, and each step of Adam."""
     witness, world = stepwise(train, env, settings.steps, CLOSELY, binding=True)
     backlog = Backlog(world, "memory.add", OtherReplay, OtherReplay)
-    frozen = Frozen(witness, settings.copy_every, slack=settings.learn_every - 1)
+    frozen = Frozen(witness, "dqn_gradient", settings.copy_every, slack=settings.learn_every - 1)
     memories: set[ReplayBuffer] = set()
     batches: list[Batch] = []  # drawn since the last step of Adam
     learned: list[int] = []  # the steps at which Adam took one
 
     def acting(*_: Any) -> None:
-        networks = [descent.now[0], *(params for _, params in frozen.versions[-1:])]
-        choices.confirm(witness.round + 1, (forward(x, world.now) for x in networks))
+        older = [params for _, params in frozen.versions]
+        choices.confirm(world.now, world.last, [descent.now[0], *older[-1:]], older)
         since = witness.round - max(learned[-1:] or [settings.batch_size])  # it may await a batch
         if since > settings.learn_every:
             text = f"you have taken no step of Adam for {since} steps."
             text += f" `learn_every` is {settings.learn_every}."
-            raise witness.says(TooFewUpdates, text, where="")
+            site = witness.sites.get("the network")
+            blame = site.conditions() if site else witness.here().unreached("descend")
+            raise witness.says(TooFewUpdates, text, blame=blame)
 
     def added(memory: ReplayBuffer, *given: Any) -> None:
         if not witness.attentive:
             return
         memories.add(memory)
+        witness.mark("memory.add")
         if memory.capacity != settings.capacity or len(memories) > 1:
             text = f"you add to a new buffer, of capacity {memory.capacity}."
-            raise witness.says(OtherReplay, text)
+            raise witness.says(OtherReplay, text, blame=witness.here().maker())
         names = "state", "action", "reward", "next_state", "terminated"
         witness.compare("memory.add", dict(zip(names, given)), backlog.wants(*given))
 
@@ -187,7 +202,8 @@ def watched_dqn(
             return
         if learned and (gap := witness.round - learned[-1]) < settings.learn_every:
             text = f"you take a step of Adam {gap} step(s) after the last."
-            raise witness.says(TooManyUpdates, f"{text} `learn_every` is {settings.learn_every}.")
+            text += f" `learn_every` is {settings.learn_every}."
+            raise witness.says(TooManyUpdates, text, blame=witness.here().conditions())
         if not batches:
             raise witness.says(OtherReplay, "you take a step of Adam without drawing a batch.")
         learned.append(witness.round)
@@ -195,13 +211,12 @@ def watched_dqn(
         got = flat(gradient)[-len(network[-1][1]) :]
         if not frozen.identify(lambda target: agrees(got, bias_gradient(target))):
             right = bias_gradient(frozen.params)
-            raise descent.disputed("the last layer's biases", got, right, ("dqn_gradient",), [])
+            raise descent.disputed("the last layer's biases", got, right, ("dqn_gradient",))
         witness.clear("dqn_gradient")
         batches.clear()
 
     def wants(*_: Any) -> list[Want | None]:
-        witness.familiar["the network that you began with"] = network
-        latest = Want(descent.now[0], "the latest network", faults.StaleParameters)
+        latest = Want(descent.now[0], "the latest network")
         drawn = Want(batches[0], "the batch that you have just drawn") if batches else None
         return [latest, None, drawn, setting("gamma", settings.gamma)]
 
@@ -211,7 +226,7 @@ def watched_dqn(
         watching_method(ReplayBuffer, "add", added),
         watching_method(ReplayBuffer, "sample", sampled),
     ):
-        choices = Choices(witness, settings.epsilon)
+        choices = Choices(world, settings.epsilon, forward)
         descent = Descent(witness, {"the network": network}, [settings.alpha], stepped)
         witness.audit("dqn_gradient", wants)
         result = train(world, network, settings, rng)

@@ -23,6 +23,7 @@ from rl_helpers.judging.shared.actor_critic_run import (
 )
 from rl_helpers.judging.shared.logits import log_softmax
 from rl_helpers.judging.shared.optimisers import Span
+from rl_helpers.judging.shared.sites import Blame, words
 from rl_helpers.judging.shared.witness import Want, brief, sequel, setting
 from rl_helpers.networks import Adam, each_array, forward, new_network
 from rl_helpers.rollouts import Collector
@@ -59,7 +60,7 @@ class Update:
 
     def __init__(self, run: Run, settings: tuple[Any, ...]) -> None:
         self.epochs, self.size, self.gamma, self.lam, self.epsilon, self.beta = settings
-        self.witness, self.number = run.witness, run.witness.round
+        self.run, self.witness, self.number = run, run.witness, run.witness.round
         self.stretch, self.first = run.batches[-1], run.start
         self.states = np.concatenate(self.stretch.states).argmax(axis=1)
         self.dealt: list[np.ndarray] = []
@@ -89,17 +90,29 @@ class Update:
 
     def confirm_epochs(self) -> None:
         if len(self.dealt) != (due := self.epochs * len(self.states) // self.size):
-            raise faults.EpochsMisdealt(
+            text = (
                 f"In update {self.number}, you take {len(self.dealt)} step(s). {self.epochs} "
                 f"epochs over {len(self.states)} rows, in minibatches of {self.size}, make {due}."
             )
+            site = self.witness.sites["the critic"]
+            lines = [*site.loops[:0:-1], *site.code.feeding(*site.argument(3))]
+            raise Blame(site.quote(lines or site.calls)).on(faults.EpochsMisdealt, text)
 
     def _fault(self, fault: type[Misstep], text: str) -> Misstep:
         text, doubt = f"step {len(self.dealt) + 1} {text}", self.witness.doubt(*CALLS)
         if doubt is None:
-            return self.witness.says(fault, text)
+            return self.witness.says(fault, text, blame=self._blame(fault))
         vague = fault in (faults.OtherAdvantages, faults.OtherPpoGradient)
         return sequel(doubt, type(doubt) if vague else fault, text)
+
+    def _blame(self, fault: type[Misstep]) -> Blame:
+        site = self.witness.here()
+        if fault is faults.StretchOverused:
+            return self.run.reuse()
+        dealing = fault in (faults.EpochsMisdealt, faults.NotShuffled)
+        if site.calls and "ppo_steps" in words(site.calls[0].func):
+            return site.sources(*((3, "minibatches") if dealing else (2, "batch")))
+        return site.blame(*site.loops[:0:-1]) if dealing else site.sources(1)
 
     def _confirm_step(
         self, networks: Any, rows: np.ndarray, by_logits: np.ndarray, by_value: np.ndarray
@@ -225,7 +238,7 @@ def watched_ppo(learn: Solution, *arguments: Any) -> Any:
     def inspect(_span: Span, _gradient: np.ndarray) -> None:
         if run.fresh:
             h = run.batches[-1]
-            run.confirm_draws(forward(run.start[0], np.concatenate(h.states)), h.actions.ravel())
+            run.confirm_draws(np.concatenate(h.states), h.actions.ravel())
 
     each = epochs * collector.envs.num_envs * length // size
     run = actor_critic_run(learn, networks, optimiser, updates, inspect, steps_each=each)

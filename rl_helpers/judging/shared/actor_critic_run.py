@@ -1,16 +1,19 @@
 """Witness a policy that learns from batches, and say what an actor-critic's batch should hold."""
 
+import ast
 import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.stand_ins import replacing
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.logits import log_softmax, softmax
 from rl_helpers.judging.shared.optimisers import Descent, Span
+from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, brief, flat
 from rl_helpers.networks import Adam, forward
 from rl_helpers.rollouts import Collector, Episode, Policy, Stretch, run_episodes
@@ -103,18 +106,25 @@ class Run:
         self.start = self.descent.first  # the parameters that played them
         self.updates, self._inspector, self._steps_each = updates, inspector, steps_each
         self._taken: list[Span] = []  # the steps on these batches
+        self.policy: Any = None  # that played the latest batch
+        self._playing: Any = None  # the site of that call, and the place of the policy in it
         self._acting: Any = None  # the states for which the policy is choosing
         self._excess, self._variance = np.zeros(2), np.zeros(2)
 
-    def play(self, collect: Callable[[Policy], Any], policy: Policy) -> Any:
+    def play(self, collect: Callable[[Policy], Any], policy: Policy, place: int) -> Any:
+        """The policy is the argument in this `place` of the student's call."""
         if self._taken:
             self.witness.round += 1
             self.batches, self._taken = [], []
-            if self.witness.round <= FOLLOWED:
+            if self.followed:
                 self.start = self.descent.now
         if len(self.batches) >= SPARE and self.witness.round <= self.updates:
             text = f"you collect {SPARE + 1} batches, and take no step with Adam."
-            raise self.witness.says(faults.StepsMiscounted, text)
+            site = self.witness.here()
+            idle = site.unreached("descend").where
+            blame = site.blame(*site.loops[:0:-1]) if site.loops[1:] else Blame(idle)
+            raise self.witness.says(faults.StepsMiscounted, text, blame=blame)
+        self.policy, self._playing = policy, (self.witness.here(), place)
 
         def acting(states: np.ndarray) -> Any:
             self._acting = states
@@ -127,7 +137,7 @@ class Run:
     def follow_episodes(self) -> None:
         @functools.wraps(run_episodes)
         def played(envs: Any, policy: Policy) -> list[Episode]:
-            return list(self.play(lambda policy: run_episodes(envs, policy), policy))
+            return list(self.play(lambda policy: run_episodes(envs, policy), policy, 1))
 
         self.witness.enter_context(replacing(self.witness.solution, "run_episodes", played))
 
@@ -138,47 +148,74 @@ class Run:
             if length != wanted:
                 text = f"you ask for a stretch of length {length!r}, not {wanted}."
                 raise self.witness.says(faults.OtherLength, text)
-            return self.play(lambda policy: original(policy, length), policy)
+            return self.play(lambda policy: original(policy, length), policy, 0)
 
         collector.collect = collect  # type: ignore[method-assign]
 
     def audit_draws(self, logits: Callable[[Any, np.ndarray], np.ndarray]) -> None:
         """`logits` maps the parts and some states to those of the actions."""
+        self._logits = logits
 
         def wants(*_: Any) -> list[Want]:
-            if self._acting is None:
+            latest = None if self._acting is None else logits(self.descent.now, self._acting)
+            if latest is None or not np.ptp(latest, axis=1).any():  # too much would equal these
                 return []
-            stale = logits(self.descent.first, self._acting)
-            self.witness.familiar["the logits of the policy that you began with"] = stale
-            latest = logits(self.descent.now, self._acting)
-            return [Want(latest, "the logits of the latest policy", faults.ActionsNotFromActor)]
+            acting, meaning = self._acting, "the logits of the latest policy"
+
+            def alike() -> list[Want]:
+                first = logits(self.descent.first, acting)
+                return [Want(first, "those of the first policy", faults.StaleParameters)]
+
+            also = (log_softmax(latest),)
+            return [Want(latest, meaning, faults.ActionsNotFromActor, also, alike=alike)]
 
         self.witness.audit("draw_actions", wants)
 
     def _stepped(self, span: Span, gradient: Any) -> None:
         if self.descent.steps[span] >= self.updates * self._steps_each and not self._taken:
-            text = f"you learn again, although `updates` is {self.updates}."
-            raise self.witness.says(faults.RoundsMiscounted, text, where="")
+            raise self.witness.overrun(faults.RoundsMiscounted, "learn", "updates", self.updates)
         if not self.batches:
             return
         if self._steps_each == 1 and span in self._taken:
             text = "you take a second step with Adam before you collect again."
-            raise self.witness.says(faults.BatchReused, text)
-        if self.witness.round <= FOLLOWED:
+            raise self.witness.says(faults.BatchReused, text, blame=self.reuse())
+        if self.followed:
             self._inspector(span, flat(gradient))
         self._taken.append(span)
+
+    @property
+    def followed(self) -> bool:
+        """The last update is inspected too, for faults that set in late."""
+        return self.witness.round <= FOLLOWED or self.witness.round == self.updates
+
+    def reuse(self) -> Blame:
+        """The lines by which the running step comes again, and the call that plays does not."""
+        playing, stepping = self._playing[0], self.witness.here()
+        if playing.calls and stepping.loops and not playing.loops:
+            remark = f"Line {playing.calls[0].lineno} collects only once, before the loop."
+            return playing.blame(remark=remark)
+        return playing.blame(*stepping.loops[len(playing.loops) :], *stepping.calls[:1])
+
+    def misdrawn(self, fault: type[Misstep], text: str, stale: bool) -> Misstep:
+        """Blame the policy's lines. If `stale`, the first parameters would explain its draws."""
+        site, place = self._playing
+        if stale and (cut := site.stale(place, "policy")):
+            return self.witness.says(faults.StaleParameters, text, blame=cut)
+        policy = site.argument(place, "policy")
+        lines = [x for x in policy if isinstance(x, ast.Lambda)] + site.code.feeding(*policy)
+        return self.witness.says(fault, text, blame=Blame(site.quote(lines)))
 
     @property
     def fresh(self) -> bool:
         """Whether no step has been taken on the latest batch yet."""
         return not self._taken
 
-    def confirm_draws(self, logits: np.ndarray, actions: np.ndarray) -> None:
+    def confirm_draws(self, states: np.ndarray, actions: np.ndarray) -> None:
         """Test how often the first action was taken, and how likely the actions were.
 
         By Freedman's inequality, true draws fail less than once in 10⁹ runs.
         """
-        policy = softmax(logits, axis=1)
+        policy = softmax(self._logits(self.start, states), axis=1)
         marks = np.stack([policy, np.broadcast_to(np.arange(policy.shape[1]) == 0, policy.shape)])
         centred = marks - (policy * marks).sum(axis=2, keepdims=True)
         self._excess += centred[:, np.arange(len(actions)), actions].sum(axis=1)
@@ -191,8 +228,16 @@ class Run:
                 f"{taken:.2f}. Draws from the latest policy would have about "
                 f"{brief(policy.mean(axis=0).round(2))} and {(policy**2).sum(axis=1).mean():.2f}."
             )
-            doubt = self.witness.doubt("draw_actions")
-            raise doubt or self.witness.says(faults.ActionsNotFromActor, text, where="")
+            if doubt := self.witness.doubt("draw_actions"):
+                raise doubt
+            rows = np.arange(len(actions)), actions
+            first = log_softmax(self._logits(self.descent.first, states))
+            stale = first[rows].sum() > np.log(policy[rows]).sum()
+            greedy = np.allclose(policy[rows], policy.max(axis=1))
+            # While all actions are equally likely, only a policy that never varies is greedy.
+            greedy &= bool(np.ptp(policy, axis=1).any()) or not actions.any()
+            fault = faults.AlwaysLikeliest if greedy else faults.ActionsNotFromActor
+            raise self.misdrawn(fault, text, stale and not greedy)
 
     def finish(self, result: Any) -> Any:
         due = self.updates * self._steps_each

@@ -1,21 +1,22 @@
-"""What a witness finds in a loop. A diagnosis holds no values: those go in the error's text."""
+"""What a witness finds in a loop.
+
+A diagnosis states what was observed, and guesses at no cause. It holds no values: those go in the
+error's text.
+"""
 
 from rl_helpers.checking.finding import Misstep
 
 
 class OtherArgument(Misstep):
-    """Your loop passes one of the lesson's functions something other than the task asks. Is each
-    argument in its place, and from the current pass of the loop?"""
+    """Your loop passes one of the lesson's functions something other than the task asks."""
 
 
 class OtherSetting(Misstep):
-    """One of the settings that you were given does not reach the place where it is needed. Is each
-    passed on, and in the right order?"""
+    """One of the settings that you were given does not reach the place where it is needed."""
 
 
 class OtherState(Misstep):
-    """Your loop is out of step with the environment's state. The current state must move on after
-    every step and after every reset, but not before you have used it."""
+    """Your loop uses another state than the one that the task asks for there."""
 
 
 class OtherAction(Misstep):
@@ -33,8 +34,7 @@ class TerminationDropped(Misstep):
 
 
 class OtherRow(Misstep):
-    """You choose an action by something other than the current state's row of your latest table.
-    Does the state move on after every step and every reset, and is each update stored there?"""
+    """You choose an action by something other than the current state's row of your latest table."""
 
 
 class OtherCount(Misstep):
@@ -43,8 +43,7 @@ class OtherCount(Misstep):
 
 
 class OtherUpdate(Misstep):
-    """A step does not change your table as the update rule says. Is the right entry changed, once,
-    towards the right target, and is the result stored in the table that you return?"""
+    """A step does not change your table as the update rule says."""
 
 
 class NoReset(Misstep):
@@ -62,34 +61,28 @@ class SameSeed(Misstep):
 
 
 class OnlyResets(Misstep):
-    """Your loop resets the environment again and again, and never steps. Is the flag that ended
-    the last episode cleared for the new one?"""
+    """Your loop resets the environment again and again, and never gets to another step."""
 
 
 class TooManySteps(Misstep):
-    """You take more than `steps` steps of the environment. They are counted over all episodes, and
-    may run out in the middle of one. Does your count rise with every step, and is it tested at
-    every step?"""
+    """You take more than `steps` steps of the environment. They are counted over all episodes
+    together."""
 
 
 class TooFewSteps(Misstep):
-    """You take fewer than `steps` steps of the environment. Check both ends of your range, and
-    that the end of an episode does not end the training."""
+    """You take fewer than `steps` steps of the environment."""
 
 
 class RoundsMiscounted(Misstep):
-    """Your loop does not go round as often as the task asks. Check both ends of its range, that
-    its counter changes inside it, and that the `return` comes after it."""
+    """Your loop does not go round as often as the task asks."""
 
 
 class TooFewBatches(Misstep):
-    """Your loop has too few batches scored. Is a fresh one drawn and scored inside the loop? Check
-    too both ends of its range, and that the `return` comes after it."""
+    """Your loop has fewer fresh batches scored than the task asks."""
 
 
 class StepsMiscounted(Misstep):
-    """You do not take as many steps with Adam as the task asks. Check your range, what is inside
-    the loop and its conditions, and that the `return` comes after it."""
+    """You do not take as many steps with Adam as the task asks."""
 
 
 class OtherBatchSize(Misstep):
@@ -97,18 +90,15 @@ class OtherBatchSize(Misstep):
 
 
 class StaleParameters(Misstep):
-    """Your loop passes on older parameters where the task asks for the current ones. Is it an old
-    copy that you pass, or do you not keep what each update returns?"""
+    """Your loop uses older parameters where the task asks for the current ones."""
 
 
 class ActionsNotFromActor(Misstep):
-    """Your actions are not draws from the latest policy. Does it still read parameters from before
-    the loop, or always take the likeliest action?"""
+    """Your actions are not draws from the latest policy."""
 
 
 class OtherNoise(Misstep):
-    """Your draws do not come from the current normal distribution. Are its mean and its standard
-    deviation both the latest, and does every number get fresh noise of its own?"""
+    """Your draws do not come from the current normal distribution."""
 
 
 class UpdateLost(Misstep):
@@ -121,8 +111,7 @@ class OtherOptimiser(Misstep):
 
 
 class NoGradient(Misstep):
-    """Part of your gradient is zero, so those parameters never learn. Does the function that you
-    differentiate compute everything from its own argument, and hold every term of the loss?"""
+    """Part of your gradient is zero, so those parameters never learn."""
 
 
 class Ascending(Misstep):
@@ -137,13 +126,11 @@ class ScaledGradient(Misstep):
 
 class OtherGradient(Misstep):
     """One of your gradients is not that of the task's loss, for the latest batch and the latest
-    parameters. Does the loss hold each of its terms, and do the rows of its arrays match?"""
+    parameters."""
 
 
 class OtherRows(Misstep):
-    """Your batch does not hold the steps of this update, each once and in the same order in every
-    array. Does one step of Adam take all of them together? Are the lists emptied for each update,
-    and all arrays flattened alike?"""
+    """Your batch does not hold the steps of this update, each once."""
 
 
 class OtherWeights(Misstep):
@@ -188,8 +175,7 @@ class FlagsSwapped(Misstep):
 
 
 class EntropyIgnored(Misstep):
-    """The entropy bonus has no effect on your gradient. Is it in the loss, and made from the
-    actor that is being differentiated?"""
+    """The entropy bonus has no effect on your gradient."""
 
 
 class EntropyPunished(Misstep):
@@ -225,22 +211,19 @@ class OldPolicyMoved(Misstep):
 
 
 class OtherAdvantages(Misstep):
-    """Your batch's weights or targets are not those of the latest stretch and critic. Are `gamma`
-    and `lam` passed on, and in that order? Does a minibatch take the same rows of each array?"""
+    """Your batch's weights or targets are not those of the latest stretch and critic."""
 
 
 class OtherSettings(Misstep):
-    """Your steps do not use the `epsilon` and `beta` that you were given. Are both passed on, and
-    in that order?"""
+    """You pass `epsilon` and `beta` the wrong way round."""
 
 
 class NotClipped(Misstep):
-    """Your gradient is that of a loss with no clipping. Does `epsilon` reach `clipped_loss`?"""
+    """Your gradient is that of a loss with no clipping."""
 
 
 class OtherPpoGradient(Misstep):
-    """One of your steps does not go down the loss of `ppo_steps` for its rows. Are `epsilon` and
-    `beta` passed on, and the batch's five arrays used as they are, with the same rows of each?"""
+    """One of your steps does not go down the loss of `ppo_steps` for its rows."""
 
 
 class EpochsMisdealt(Misstep):
@@ -260,3 +243,58 @@ class OtherValues(Misstep):
 class StretchOverused(Misstep):
     """You go on learning from one stretch after its `epochs` epochs. Every update collects a fresh
     one."""
+
+
+class StateNotAdvanced(Misstep):
+    """Your current state does not move on. After a step, you still use the state from before it."""
+
+
+class StateAdvancedEarly(Misstep):
+    """You move your current state on too early: the successor is used where the state in which the
+    action was taken belongs."""
+
+
+class ResetStateDropped(Misstep):
+    """After a reset, you go on with a state of the old episode. The new one begins in the state
+    that `reset` returns."""
+
+
+class UpdateSkipped(Misstep):
+    """Your table learns nothing from one of its steps."""
+
+
+class StopsWithEpisode(Misstep):
+    """Your training stops when its first episode ends. It should reset and go on, until it has
+    taken `steps` steps."""
+
+
+class AlwaysLikeliest(Misstep):
+    """You always take the likeliest action. The gradient is an expectation over the policy, so the
+    actions have to be drawn from it."""
+
+
+class ProbabilitiesForLogits(Misstep):
+    """You pass probabilities where logits are expected, so the softmax is taken twice."""
+
+
+class SharedNoise(Misstep):
+    """Your draws share their noise. Every number needs a fresh draw of its own."""
+
+
+class RowsMisaligned(Misstep):
+    """Your batch's arrays each hold the right numbers, but in different orders, so a row mixes the
+    entries of different steps."""
+
+
+class BatchGrows(Misstep):
+    """Your batch still holds the steps of earlier updates. It is never emptied."""
+
+
+class PartOfBatch(Misstep):
+    """You learn from a part of the batch at a time, such as one episode. An update takes one step
+    on all of them together."""
+
+
+class LastStateKept(Misstep):
+    """Your batch holds each episode's last state, in which no action was taken, so it has more
+    states than actions."""

@@ -10,11 +10,14 @@ import numpy as np
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.stand_ins import watching_method
 from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.counting import too_few
+from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Witness, arrays_in, brief, flat, legible, same, sequel
 from rl_helpers.networks import Adam, each_array
 
 Span = tuple[int, int]  # of the parameters, laid end to end
-Lookalikes = Callable[[], dict[type[Misstep], Any]]  # the gradients that known faults would give
+Known = tuple[type[Misstep], ...]
+Lookalikes = Callable[[], dict[Known, Any]]  # the gradients that known faults would give
 
 
 class Descent:
@@ -87,11 +90,15 @@ class Descent:
                         f"the Adam that steps {name} has the step size {brief(optimiser.alpha)}, "
                         f"not {brief(self._alphas[name])}."
                     )
-                    raise self.witness.says(faults.OtherOptimiser, text)
+                    blame = self.witness.here().maker()
+                    raise self.witness.says(faults.OtherOptimiser, text, blame=blame)
         if self._optimisers.setdefault(span, optimiser) is not optimiser:
             text = "you take a step with another Adam than before."
-            raise self.witness.says(faults.OptimiserRenewed, text)
+            blame = self.witness.here().maker()
+            raise self.witness.says(faults.OptimiserRenewed, text, blame=blame)
         self._inspector(span, gradient)
+        for name in self.names(span):
+            self.witness.mark(name)
         self.steps[span] += 1
         self._returned[span], self._now = result, None
 
@@ -108,7 +115,9 @@ class Descent:
             f"{subject} {name} {which or 'at ' + brief(padded[part])}. "
             f"The last step left it at {brief(self.vector[part])}."
         )
-        return self.witness.says(faults.UpdateLost, text)
+        site = self.witness.sites.get(name)
+        blame = site and site.blame(*site.ending(), *self.witness.here().calls[:1])
+        return self.witness.says(faults.UpdateLost, text, blame=blame)
 
     def confirm_gradient(
         self,
@@ -123,17 +132,20 @@ class Descent:
             return
         whole = flat(right)
         known = [
-            fault
-            for fault, other in lookalikes().items()
+            kinds
+            for kinds, other in lookalikes().items()
             if agrees(got, flat(other)[slice(*span)], tighter=10)
         ]
+        fewest = [kinds for kinds in known if len(kinds) == min(map(len, known))]
         padded = whole.copy()
         padded[slice(*span)] = got
         name, part = max(
             ((name, slice(*x)) for name, x in self.parts.items()),
             key=lambda pair: not agrees(padded[pair[1]], whole[pair[1]]),
         )
-        raise self.disputed(name, padded[part], whole[part], topics, known)
+        raise self.disputed(
+            name, padded[part], whole[part], topics, fewest[0] if len(fewest) == 1 else ()
+        )
 
     def disputed(
         self,
@@ -141,7 +153,7 @@ class Descent:
         got: np.ndarray,
         right: np.ndarray,
         topics: tuple[str, ...],
-        known: list[type[Misstep]],
+        known: Known = (),
     ) -> Misstep:
         """The most that can be said of a wrong gradient."""
         doubt, factor = self.witness.doubt(*topics), got @ right / (right @ right or 1)
@@ -156,12 +168,17 @@ class Descent:
             i = int(np.argmax(np.nan_to_num(abs(got - right), nan=np.inf)))
             fault, how = faults.OtherGradient, f"has {got[i]:.4g} where {right[i]:.4g} is right"
         text = f"the gradient for {name} {how}."
-        if len(known) == 1:
+        site = self.witness.here()
+        blame = site.sources(1)
+        if fault is faults.NoGradient or faults.EntropyIgnored in known:
+            blame = site.untraced() or blame
+        if known:
             fault = known[0]
+            text += "".join(f"\nThere is a second fault. {diagnosis_of(x)}" for x in known[1:])
         elif doubt is not None and fault is not faults.Ascending:
             fault = type(doubt)
         if doubt is None:
-            return self.witness.says(fault, text)
+            return self.witness.says(fault, text, blame=blame)
         return sequel(doubt, fault, text)
 
     def confirm_end(self, result: Any, fewest: int, most: int) -> None:
@@ -170,15 +187,18 @@ class Descent:
             taken = sum(n for (a, b), n in self.steps.items() if a <= start < b)
             if not fewest <= taken <= most:
                 due = most if fewest == most else f"about {(fewest + most) // 2}"
-                raise faults.StepsMiscounted(
-                    f"You return after {taken} step(s) of Adam on {name}, where {due} are due."
-                )
+                text = f"You return after {taken} step(s) of Adam on {name}, where {due} are due."
+                raise too_few(self.witness.sites.get(name), taken).on(faults.StepsMiscounted, text)
         got = flat(result) if legible(result) else self.vector
         if got.size != self.vector.size or np.array_equal(got, self.vector, equal_nan=True):
             return
         if same(got, self.vector):  # late steps may be tiny
             raise faults.UpdateLost("What you return is not quite what the last step returned.")
         raise self._lost((0, got.size), got, "you return")
+
+
+def diagnosis_of(fault: type[Misstep]) -> str:
+    return " ".join(str(fault.__doc__).split())
 
 
 def _spans(sizes: Iterable[int]) -> list[Span]:
@@ -197,8 +217,9 @@ class Frozen:
     Loops differ in where they count from, so only the period is held to.
     """
 
-    def __init__(self, witness: Witness, period: int, slack: int = 0) -> None:
-        self.witness, self.period, self.slack = witness, period, slack
+    def __init__(self, witness: Witness, user: str, period: int, slack: int = 0) -> None:
+        """The function named `user` takes the frozen parameters as its second argument."""
+        self.witness, self.user, self.period, self.slack = witness, user, period, slack
         self.versions: list[tuple[int, Any]] = []  # the round that made each, and its parameters
         self.unit = witness.when.split()[-1]
         self._used = self._stepped = 0
@@ -211,6 +232,10 @@ class Frozen:
     @property
     def params(self) -> Any:
         return self.versions[self._used][1]
+
+    def fault(self, fault: type[Misstep], text: str) -> Misstep:
+        site = self.witness.sites.get(self.user)
+        return self.witness.says(fault, text, blame=site.changes(1) if site else Blame())
 
     def identify(self, explains: Callable[[Any], bool]) -> bool:
         """Whether any version explains this step. Raise if the time is wrong for that one."""
@@ -225,10 +250,10 @@ class Frozen:
                 f"your targets come from parameters that are newer by {renewed - made} "
                 f"{self.unit}(s) than those of the last targets. `copy_every` is {self.period}."
             )
-            raise self.witness.says(faults.TargetsMove, text, where="")
+            raise self.fault(faults.TargetsMove, text)
         if now - renewed > self.period + self.slack:
             age = "that you began with" if found == 0 else f"of {now - renewed} {self.unit}s ago"
             text = f"your targets still come from the parameters {age}. `copy_every` is "
-            raise self.witness.says(faults.TargetsStale, f"{text}{self.period}.", where="")
+            raise self.fault(faults.TargetsStale, f"{text}{self.period}.")
         self._used = found
         return True

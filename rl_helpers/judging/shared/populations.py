@@ -5,9 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.plain import numeric
 from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.counting import too_few
+from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Witness
+
+SCORING = "scoring"  # the name of that call's site
+
+
+class NotRedrawn(Misstep):
+    """Your loop goes round, but has only one batch of draws. Every round needs a fresh one, from
+    the latest distribution."""
 
 
 class Scorer:
@@ -21,10 +31,12 @@ class Scorer:
         self,
         witness: Witness,
         size: int,
-        rounds: int,
+        budget: tuple[str, int],
         inspector: Callable[[np.ndarray, np.ndarray], None],
     ) -> None:
-        self._witness, self._size, self._rounds, self._inspector = witness, size, rounds, inspector
+        self._witness, self._size, self._inspector = witness, size, inspector
+        self._budget, self._rounds = budget  # the setting's name, and its value
+        self._calls = 0
         self._last: Any = None
         self._singles = 0
         self._other = 0  # the latest size of any other call
@@ -32,16 +44,20 @@ class Scorer:
     def around(self, score: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def scored(x: Any) -> Any:
             scores, draws = score(x), numeric(x)
+            self._calls += 1
+            if self._calls == 1:
+                self._witness.mark(SCORING)
             if draws is None or np.size(scores) == 1:
                 self._singles += 1
             elif np.shape(scores) != (self._size,):
                 self._other = np.size(scores)
             elif not np.array_equal(draws, self._last):
                 self._last = draws.copy()
+                self._witness.mark(SCORING)
                 self._witness.round += 1
                 if self._witness.round > self._rounds + 1:  # one more may be to see how it does
-                    text = f"you draw again, although {self._rounds} are due."
-                    raise self._witness.says(faults.RoundsMiscounted, text)
+                    budget = self._budget, self._rounds
+                    raise self._witness.overrun(faults.RoundsMiscounted, "draw", *budget)
                 self._inspector(self._last, np.array(scores))
             return scores
 
@@ -51,7 +67,18 @@ class Scorer:
         done = self._witness.round or self._singles // self._size
         if not done and self._other:
             text = f"You have {self._other} draws scored at once, not {self._size}."
-            raise faults.OtherBatchSize(text)
+            raise self.drawing().on(faults.OtherBatchSize, text)
         if done < self._rounds:
             text = f"You have {done} different batch(es) scored, where {self._rounds} are due."
-            raise faults.TooFewBatches(text)
+            site = self._witness.sites.get(SCORING)
+            blame = too_few(site, done)
+            if site and site.loops and done == 1 and self._calls >= self._rounds:
+                blame = self.drawing()._replace(fault=NotRedrawn)
+            raise blame.on(faults.TooFewBatches, text)
+
+    def drawing(self, stale: bool = False) -> Blame:
+        """The lines that make the draws. If `stale`, the first distribution would explain them."""
+        if not (site := self._witness.sites.get(SCORING)):
+            return Blame()
+        lines = site.code.feeding(*site.argument(0)) or site.calls
+        return (site.stale(0) if stale else None) or Blame(site.quote(lines))

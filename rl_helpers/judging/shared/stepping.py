@@ -1,9 +1,9 @@
 """Witness a loop that takes one step at a time, in one environment."""
 
-import sys
+import ast
 from collections import deque
 from collections.abc import Callable
-from types import FrameType
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -11,11 +11,14 @@ import numpy as np
 
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.task import Solution
+from rl_helpers.explaining.recording import written
 from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.counting import too_few
+from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, brief, same
 
 IDLE_RESETS = 50
-STEP = "step"  # the topic of doubts about the steps themselves
+STEP, RESET = "step", "reset"  # the names of their sites, and the topic of doubts about steps
 
 
 class Transition(NamedTuple):
@@ -26,6 +29,7 @@ class Transition(NamedTuple):
     successor: Any
     terminated: bool
     truncated: bool
+    previous: "Transition | None" = None
 
     def __str__(self) -> str:
         end = ", terminated" * self.terminated + ", truncated" * self.truncated
@@ -33,23 +37,6 @@ class Transition(NamedTuple):
             f"step {self.number}: state {brief(self.state)}, action {brief(self.action)} → "
             f"reward {self.reward:.5g}, state {brief(self.successor)}{end}"
         )
-
-    def wants(
-        self, describe: Callable[..., Any] | None = None, binding: bool = False
-    ) -> list[Want]:
-        """The state, action, reward, successor and flag that an update should be given."""
-        of = "the features of " if describe else ""
-        state, successor = (describe(s) if describe else s for s in (self.state, self.successor))
-        flag = faults.TerminationDropped if self.terminated else faults.TruncationPassedOn
-        before, after = "the state in which the action was taken", "the state that the step led to"
-        return [
-            Want(state, of + before, faults.OtherState, binding=binding),
-            Want(self.action, "the action that was taken", faults.OtherAction, binding=binding),
-            Want(self.reward, "the step's reward", binding=binding),
-            # Anything may stand for a terminal state, since nothing is read from it.
-            Want(successor, of + after, faults.OtherState, binding=binding and not self.terminated),
-            Want(self.terminated, "the step's `terminated`", flag, binding=binding),
-        ]
 
 
 class WatchedEnv(gym.Wrapper):
@@ -70,7 +57,6 @@ class WatchedEnv(gym.Wrapper):
         self.episodes = 0  # in which a step has been taken
         self.midway = False
         self.before_step: Callable[[Any], None] | None = None
-        self.caller: FrameType | None = None  # that took the latest step
         self.after_step: Callable[[Transition], None] | None = None
         self._recent: deque[Transition | str] = deque(maxlen=4)
         self.resets = 0  # since the last step
@@ -81,23 +67,27 @@ class WatchedEnv(gym.Wrapper):
         self.resets += 1
         if self.resets > IDLE_RESETS:
             text = f"you go on to reset {IDLE_RESETS} times without taking another step."
-            raise self.witness.says(faults.OnlyResets, text)
+            site = self.witness.here()
+            stepping = self.witness.sites.get(STEP, site)
+            tests = [*stepping.loops[:0:-1], *stepping.guards]
+            flags = [x for node in tests for x in site.code.feeding(getattr(node, "test", node))]
+            raise self.witness.says(faults.OnlyResets, text, blame=site.blame(*tests, *flags))
         seed = options.get("seed")
         if seed is not None and self._seeds.setdefault(seed, self.episodes) != self.episodes:
             raise self.witness.says(faults.SameSeed, f"you reset with the seed {seed} once more.")
         self.now, info = self.env.reset(**options)
         if self.witness.attentive:
+            self.witness.mark(RESET)
             self._recent.append(f"reset → state {brief(self.now)}")
         return self.now, info
 
     def step(self, action: Any) -> Any:
         witness, last = self.witness, self.last
+        witness.mark(STEP)
         if witness.attentive and self.before_step:
-            self.caller = sys._getframe(1)
             self.before_step(action)
         if witness.round == self.budget:
-            text = f"you step again, although `steps` is {self.budget}."
-            raise witness.says(faults.TooManySteps, text, ahead=1)
+            raise witness.overrun(faults.TooManySteps, "step", "steps", witness.round, ahead=1)
         if self.midway and self.resets:  # a reset is harmless unless another step follows
             self._object(faults.EarlyReset, "you start a new episode, but the last had not ended.")
         if last and not self.midway and not self.resets:
@@ -107,8 +97,9 @@ class WatchedEnv(gym.Wrapper):
         witness.round += 1
         if self.binding and witness.round == self.budget and not terminated:
             truncated = True
+        previous = last._replace(previous=None) if last and witness.attentive else None
         self.last = Transition(
-            witness.round, self.now, action, float(reward), state, terminated, truncated
+            witness.round, self.now, action, float(reward), state, terminated, truncated, previous
         )
         self.episodes += not self.midway
         self.now, self.midway, self.resets = state, not (terminated or truncated), 0
@@ -117,16 +108,71 @@ class WatchedEnv(gym.Wrapper):
             self.after_step(self.last)
         return state, reward, terminated, truncated, info
 
+    def current(self, want: Want, of: Callable[[Any], Any], last: Transition | None) -> Want:
+        """`want` is made by `of` from the state that came after `last`. Add what else it may be."""
+
+        def alike() -> list[Want]:
+            if last is None:
+                return []
+            old = Want(of(last.state), f"that of step {last.number}", faults.StateNotAdvanced)
+            if not (last.terminated or last.truncated):
+                return [old]
+            site, fault = self.witness.sites.get(RESET), faults.ResetStateDropped
+            end = Want(of(last.successor), "that in which the last episode ended", fault, site=site)
+            return [end, replace(old, fault=fault, site=site)]
+
+        return replace(want, alike=alike)
+
+    def wants(
+        self, t: Transition, describe: Callable[..., Any] | None = None, binding: bool = False
+    ) -> list[Want]:
+        """The state, action, reward, successor and flag that an update should be given."""
+        of, seen = "the features of " if describe else "", describe or (lambda s: s)
+        before, after = "the state in which the action was taken", "the state that the step led to"
+        first = Want(seen(t.state), of + before, faults.OtherState, binding=binding)
+        # Anything may stand for a terminal state, since nothing is read from it.
+        second = Want(seen(t.successor), of + after, faults.OtherState)
+        late = self.current(first, seen, t.previous).alike
+
+        def for_state() -> list[Want]:
+            early = replace(second, fault=faults.StateAdvancedEarly)
+            return [] if any(early.met_by(x.value) for x in late()) else [*late(), early]
+
+        def for_successor() -> list[Want]:
+            fresh = Want(seen(self.now), f"{of}the first state of the next episode", second.fault)
+            return [first] + [fresh] * bool(self.resets)
+
+        flag = faults.TerminationDropped if t.terminated else faults.TruncationPassedOn
+        return [
+            replace(first, alike=for_state),
+            Want(t.action, "the action that was taken", faults.OtherAction, binding=binding),
+            Want(t.reward, "the step's reward", binding=binding),
+            replace(second, binding=binding and not t.terminated, alike=for_successor),
+            Want(t.terminated, "the step's `terminated`", flag, binding=binding),
+        ]
+
     def confirm_budget(self) -> None:
-        if self.budget and self.witness.round < self.budget:
-            text = f"You return after {self.witness.round} of the {self.budget} steps."
-            misstep = faults.TooFewSteps(f"{text}\n{self._scene()}".rstrip())
-            if self.binding:
-                raise misstep
-            self.witness.suspect(STEP, misstep)
+        done = self.witness.round
+        if not self.budget or done >= self.budget:
+            return
+        blame = too_few(self.witness.sites.get(STEP), done)
+        if self.episodes == 1 and not self.midway and done < self.budget - 1:
+            blame = blame._replace(fault=blame.fault or faults.StopsWithEpisode)
+        text = f"You return after {done} of the {self.budget} steps."
+        self._refuse(blame.on(faults.TooFewSteps, text, self._scene()))
 
     def _object(self, fault: type[Misstep], text: str) -> None:
-        misstep = self.witness.says(fault, text, ahead=1)
+        """Blame what decides when to reset."""
+        reset, step = self.witness.sites.get(RESET), self.witness.here()
+        blame = step.blame(*step.loops[::-1])
+        if reset:
+            lines = [*reset.guards, *step.loops[:0:-1]]
+            flags = [x for node in lines for x in step.code.feeding(getattr(node, "test", node))]
+            exits = step.code.exits(step.loops[1:])
+            blame = Blame(step.quote([*exits, *lines, *flags, *reset.calls[:1]]))
+        self._refuse(self.witness.says(fault, text, 1, blame))
+
+    def _refuse(self, misstep: Misstep) -> None:
         if self.binding:
             raise misstep
         self.witness.suspect(STEP, misstep)
@@ -162,8 +208,9 @@ class Table:
         self._revised, self._updaters = revised, updaters
         self._names: list[str] | None = None
         self._last: Transition | None = None
-        # From a table, a step and the wrong value that it left, to a fault and a sentence on it.
-        self.origin: Callable[..., tuple[type[Misstep], str] | None] = lambda *_: None
+        # From a table, a step, the value that it left and the right one, to how that came about.
+        self.origin: Callable[..., str] = lambda *_: ""
+        self._seen: set[str] = set()  # the variables that have held the table
         env.after_step = self._learn
         env.before_step = lambda _action: self.inspect()
 
@@ -173,9 +220,9 @@ class Table:
 
     def inspect(self, patient: bool = False) -> None:
         """If `patient`, the latest step's update may be still to come."""
-        if self._env.caller is None:
+        if not (site := self._witness.sites.get(STEP)) or not site.frame:
             return
-        variables = self._env.caller.f_locals
+        variables = site.frame.f_locals
         tables = {
             name: x
             for name in (variables if self._names is None else self._names)
@@ -188,6 +235,7 @@ class Table:
             if not changed or any(same(x, self.now) for x in changed):
                 return
         self._names = [name for name, x in tables.items() if same(x, self.now)]
+        self._seen |= {*tables}
         if self._names:
             self._witness.clear(*self._updaters)
         elif tables and self._last:
@@ -209,6 +257,28 @@ class Table:
         entry, was, right = [*map(int, i)], self.before[i], self.now[i]
         should = f"go from {was:.5g} to {right:.5g}" if due[i] else f"be {right:.5g}"
         text = f"entry {entry} should {should}, but in {name} it is {table[i]:.5g}."
-        known = self.origin(self.before, self._last, table[i]) if due[i] else None
-        fault, more = known or (faults.OtherUpdate, "")
-        self._witness.suspect(STEP, self._witness.says(fault, f"{text} {more}".rstrip()))
+        fault, remark, t = faults.OtherUpdate, "", self._last
+        moved = np.argwhere(~np.isclose(table, self.before)).tolist()
+        if due[i] and not moved:
+            ending = t and (t.terminated or t.truncated)
+            fault, remark = faults.UpdateSkipped, "That step ended its episode." * bool(ending)
+        elif due[i] and len(moved) == 1 and moved != [entry]:
+            remark = f"You change entry {moved[0]} instead."
+            state = self._env.wants(t)[0] if t and moved[0][0] != entry[0] else Want(None, "")
+            like = next((x for x in state.alike() if x.met_by(moved[0][0])), None)
+            fault = like.fault if like else fault
+        elif due[i]:
+            remark = self.origin(self.before, t, table[i], right)
+        blame = Blame(self._updating(fault), remark)
+        self._witness.suspect(STEP, self._witness.says(fault, text, blame=blame))
+
+    def _updating(self, fault: type[Misstep]) -> str:
+        """The lines that change the table, with what decides when or what they are made from."""
+        if not (site := self._witness.sites.get(STEP)):
+            return ""
+        code = site.code
+        lines = [x for x in code.statements if written(x) & self._seen and code.loops(x)]
+        if fault is faults.UpdateSkipped:
+            guards = [guard for x in lines for guard in code.around(x, ast.If)]
+            return site.quote([*lines[:1], *guards, *code.exits(site.loops)])
+        return site.quote([*lines, *code.feeding(*lines)])

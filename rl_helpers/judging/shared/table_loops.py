@@ -15,16 +15,12 @@ from rl_helpers.checking.notes import note, noting
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.counting import too_few
 from rl_helpers.judging.shared.scripted_rules import FickleRule
 from rl_helpers.judging.shared.stepping import STEP, Table, Transition, WatchedEnv, stepwise
 from rl_helpers.judging.shared.witness import Want, brief, legible, same, setting
 
 CLOSELY, SHORT = 60, 10  # steps
-
-
-class OtherBootstrap(Misstep):
-    """One of your targets does not bootstrap as the rule says. Which state does it look at, and
-    which action there? And is the bootstrap left out after a termination, and only then?"""
 
 
 class OtherTrust(Misstep):
@@ -37,22 +33,52 @@ def _moved(table: np.ndarray, t: Transition, alpha: float, gamma: float, ahead: 
     return table
 
 
-def _bootstrap(
-    before: np.ndarray, t: Transition, got: float, alpha: float, gamma: float
-) -> tuple[type[Misstep], str] | None:
-    """The one entry, or none, from which an update would have to bootstrap to give this value."""
-    old = before[t.state, t.action]
-    ahead = (old + (got - old) / alpha - t.reward) / gamma
-    entries = np.argwhere(abs(before - ahead) < 1e-7).tolist()
-    if abs(ahead) < 1e-7 and not entries:
-        return OtherBootstrap, "That is what the reward alone gives, as a target."
-    if len(entries) == 1 and abs(ahead) > 1e-7:
-        return OtherBootstrap, f"That is what a bootstrap from entry {entries[0]} gives."
-    return None
+def _origin(
+    before: np.ndarray, t: Transition, got: float, due: float, alpha: float, gamma: float
+) -> str:
+    """The one slip in the update rule, or the one pair, that gives this value."""
+    old, r, row = before[t.state, t.action], t.reward, before[t.successor]
+    usual = (old + (due - old) / alpha - r) / gamma
+    aheads = {"no bootstrap": 0.0}
+    aheads |= {f"a bootstrap from entry [{t.successor}, {a}]": x for a, x in enumerate(row)}
+    aheads |= {f"a bootstrap from entry [{t.state}, {a}]": x for a, x in enumerate(before[t.state])}
+    aheads |= {"the mean of the next row": row.mean(), "the sum of the next row": row.sum()}
+    aheads |= {"the index of the best action in place of its value": row.argmax()}
+    aheads = {"": usual} | {name: x for name, x in aheads.items() if not same(x, usual)}
+    found = []
+    for source, ahead in aheads.items():
+        y = r + gamma * ahead
+        forms = {
+            "": old + alpha * (y - old),
+            "no discount": old + alpha * (r + ahead - old),
+            "the discount on the reward too": old + alpha * (gamma * (r + ahead) - old),
+            "the discount on the old value too": old + alpha * (y - gamma * old),
+            "no reward": old + alpha * (y - r - old),
+            "the new value added to the old one": 2 * old + alpha * (y - old),
+            "the old value left out of the error": old + alpha * y,
+            "the change stored in place of the new value": alpha * (y - old),
+            "a step away from the target": old - alpha * (y - old),
+            "a step size of 1": y,
+            "a step size of 1 − α": y + alpha * (old - y),
+            "α and γ exchanged": old + gamma * (r + alpha * ahead - old),
+        }
+        found += [[*filter(None, [source, form])] for form, x in forms.items() if same(got, x)]
+    fewest = [slips for slips in found if len(slips) == min(map(len, found))]
+    if len(fewest) != 1 or not fewest[0]:
+        return ""
+    ended = " The step terminated the episode." * t.terminated
+    return f"That is what the rule gives with {' and '.join(fewest[0])}.{ended}"
 
 
 def _row(table: np.ndarray, world: WatchedEnv, of: str, fault: Any = faults.OtherRow) -> Want:
-    return Want(table[world.now], f"the row of the current state, {world.now}, in {of}", fault)
+    want = Want(table[world.now], f"the row of the current state, {world.now}, in {of}", fault)
+    rows = world.current(want, table.__getitem__, world.last).alike
+
+    def alike() -> list[Want]:
+        """A row says which state it is from only if no other row equals it."""
+        return [x for x in rows() if (table == x.value).all(axis=1).sum() == 1]
+
+    return replace(want, alike=alike)
 
 
 def _own_row(table: Table, world: WatchedEnv) -> Want:
@@ -71,7 +97,8 @@ def _held_to_rule(world: WatchedEnv, table: Table, first: bool) -> Callable[[int
         if legible(action) and (chosen is None or not same(action, chosen)):
             why = "without asking `choose`" if chosen is None else f"but `choose` gave {chosen}"
             text = f"you take action {brief(action)}, {why} for this state."
-            world.witness.suspect(STEP, world.witness.says(faults.OtherAction, text, ahead=1))
+            blame = world.witness.here().sources(0)
+            world.witness.suspect(STEP, world.witness.says(faults.OtherAction, text, 1, blame))
         answers.clear()
 
     world.before_step = acting
@@ -125,12 +152,12 @@ def _q_learning_run(learn: Solution, env: gym.Env, q: np.ndarray, *arguments: An
     def for_update(*_: Any) -> list[Want]:
         if not world.last:
             return []
-        latest = Want(table.before, "your table as it now stands", faults.StaleParameters)
+        latest = Want(table.before, "your table as it now stands")
         size = Want(alpha(count()), f"`alpha({count()})`", faults.OtherCount)
-        return [latest, *world.last.wants(), size, setting("gamma", gamma)]
+        return [latest, *world.wants(world.last), size, setting("gamma", gamma)]
 
     table = Table(world, q, revised, "q_learning_update", "alpha")
-    table.origin = lambda q, t, got: _bootstrap(q, t, got, alpha(count()), gamma)
+    table.origin = lambda *seen: _origin(*seen, alpha(count()), gamma)
     answered = _held_to_rule(world, table, first=False)
     with witness:
         witness.audit("q_learning_update", for_update)
@@ -155,7 +182,7 @@ def watched_sarsa(learn: Solution, env: gym.Env, q: np.ndarray, *settings: Any) 
         return [] if world.now is None else [_own_row(table, world)]
 
     table = Table(world, q, revised)
-    table.origin = partial(_bootstrap, alpha=alpha, gamma=gamma)
+    table.origin = partial(_origin, alpha=alpha, gamma=gamma)
     answered = _held_to_rule(world, table, first=True)
     with witness:
         rule = witness.audited(fickle.choose, "choose", for_choice, ahead=1, then=answered)
@@ -178,13 +205,14 @@ def watched_guided(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: 
         return [*rows, trust, setting("epsilon", epsilon)]
 
     table = Table(world, 0 * guide, lambda q, t: _moved(q, t, alpha, gamma, q[t.successor].max()))
-    table.origin = partial(_bootstrap, alpha=alpha, gamma=gamma)
+    table.origin = partial(_origin, alpha=alpha, gamma=gamma)
     with witness:
         witness.audit("guided_behaviour", wants, ahead=1)
         result = learn(world, guide, *settings)
         if world.episodes != episodes or world.midway:
-            text = f"You finish {world.episodes - world.midway} episode(s), not {episodes}."
-            raise faults.RoundsMiscounted(text)
+            done, site = world.episodes - world.midway, witness.sites.get(STEP)
+            text = f"You finish {done} episode(s), not {episodes}."
+            raise too_few(site, witness.round).on(faults.RoundsMiscounted, text, witness.scene())
         table.confirm(result)
     return result
 

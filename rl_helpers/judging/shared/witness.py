@@ -7,20 +7,22 @@ to the notebook's other functions mostly explains why not: a right loop need not
 import contextlib
 import functools
 import inspect
-import sys
-import traceback
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from rl_helpers.checking import source
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.notes import note
 from rl_helpers.checking.stand_ins import replacing
 from rl_helpers.checking.task import Solution
-from rl_helpers.judging.shared.loop_faults import OtherArgument, OtherNoise, OtherSetting
+from rl_helpers.explaining.clues import untraced
+from rl_helpers.judging.shared import loop_faults as faults
+from rl_helpers.judging.shared.counting import too_few, too_many
+from rl_helpers.judging.shared.logits import softmax
+from rl_helpers.judging.shared.sites import Blame, Site
 
 SHOWN = 8  # numbers of an array
 
@@ -31,10 +33,12 @@ class Want:
 
     value: Any
     meaning: str  # completes "It should be ..."
-    fault: type[Misstep] = OtherArgument
+    fault: type[Misstep] = faults.OtherArgument
     also: tuple[Any, ...] = ()  # other values that would do
     any_order: bool = False  # of its rows
     binding: bool = False  # no right loop passes anything else, so another value fails at once
+    alike: Callable[[], Iterable["Want"]] = tuple  # what known faults would pass in its place
+    site: Site | None = None  # of another call that is to blame, for one of those
 
     def met_by(self, got: Any) -> bool:
         return any(self.matches(got, value) for value in (self.value, *self.also))
@@ -51,7 +55,9 @@ Then = Callable[[Any], None]
 
 
 def setting(name: str, value: Any, *also: Any, binding: bool = False) -> Want:
-    return Want(value, f"the `{name}` that you were given", OtherSetting, also, binding=binding)
+    return Want(
+        value, f"the `{name}` that you were given", faults.OtherSetting, also, binding=binding
+    )
 
 
 class Witness(contextlib.ExitStack):
@@ -65,7 +71,9 @@ class Witness(contextlib.ExitStack):
         super().__init__()
         self.solution, self.when, self.closely = solution, when, closely
         self.round = 0
-        self.familiar: dict[str, Any] = {}  # values that may be passed by mistake, by their meaning
+        self.sites: dict[str, Site] = {}  # of the latest call that was noted under each name
+        self.passed: dict[str, list[Any]] = {}  # to the latest audited call of each function
+        self._earlier: dict[tuple[str, str], dict[int, Any]] = defaultdict(dict)  # right, by round
         self.scene: Callable[[], str] = str  # what has just happened, to end each message
         self._doubts: dict[str, Misstep] = {}
 
@@ -79,18 +87,36 @@ class Witness(contextlib.ExitStack):
         return self.round <= self.closely
 
     def says(
-        self, fault: type[Misstep], text: str, ahead: int = 0, where: str | None = None
+        self, fault: type[Misstep], text: str, ahead: int = 0, blame: Blame | None = None
     ) -> Misstep:
-        """`ahead` is 1 for what prepares the next round. For `where`, see `Misstep`."""
-        misstep = fault(f"{self.when} {self.round + ahead}, {text}\n\n{self.scene()}".rstrip())
-        misstep.where = where
-        return misstep
+        """`ahead` is 1 for what prepares the next round. By default, blame the running line."""
+        blame = blame or self.here().blame()
+        return blame.on(fault, f"{self.when} {self.round + ahead}, {text}", self.scene())
 
-    def line(self) -> str:
-        """The student's line that is running."""
-        notebook = getattr(self.solution, "__globals__", None)
-        running = (x for x in traceback.walk_stack(sys._getframe()) if x[0].f_globals is notebook)
-        return next((source.quote(frame.f_code, number) for frame, number in running), "")
+    def here(self) -> Site:
+        return Site(self.solution)
+
+    def mark(self, name: str) -> None:
+        """Note where the running call comes from."""
+        if self.attentive:
+            self.sites[name] = self.here()
+
+    def overrun(
+        self, fault: type[Misstep], verb: str, budget: str, due: int, ahead: int = 0
+    ) -> Misstep:
+        """The running call is one too many for the setting of this name."""
+        text = f"you {verb} again, although `{budget}` is {due}."
+        return self.says(fault, text, ahead, too_many(self.here(), budget.split(".")[-1]))
+
+    def shortfall(self, fault: type[Misstep], name: str, done: int, due: str) -> Misstep:
+        """The function has returned after too few of the calls that are noted under this name."""
+        text = f"You return after {done} of the {due}."
+        return too_few(self.sites.get(name), done).on(fault, text, self.scene())
+
+    def result(self, part: int | None = None) -> Blame:
+        """Once the function has returned, the lines that made its result, or this part of it."""
+        site = next(iter(self.sites.values()), None)
+        return site.result(part) if site else Blame()
 
     def suspect(self, topic: str, misstep: Misstep) -> None:
         self._doubts.setdefault(topic, misstep)
@@ -127,6 +153,9 @@ class Witness(contextlib.ExitStack):
                     arguments = signature.bind(*given, **named).arguments
                 except TypeError:
                     return function(*given, **named)  # for Python's own complaint
+            self.mark(name)
+            arguments = {parameter: untraced(x) for parameter, x in arguments.items()}
+            self.passed[name] = [*arguments.values()]
             self.compare(name, arguments, wants(*arguments.values()), ahead)
             result = function(*given, **named)
             if then:
@@ -138,52 +167,106 @@ class Witness(contextlib.ExitStack):
     def compare(
         self, name: str, arguments: dict[str, Any], wants: Sequence[Want | None], ahead: int = 0
     ) -> None:
-        wrong = [
-            (parameter, got, want)
-            for (parameter, got), want in zip(arguments.items(), wants)
-            if want and legible(got) and not (want.met_by(got) and _same_shape(got, want))
-        ]
-        binding = [want for _, got, want in wrong if want.binding and not want.met_by(got)]
+        wrong = []
+        for i, ((parameter, got), want) in enumerate(zip(arguments.items(), wants)):
+            if want and legible(got) and not (want.met_by(got) and _same_shape(got, want.value)):
+                wrong.append((i, parameter, got, want))
+            elif want:
+                self._earlier[name, parameter].setdefault(self.round + ahead, want.value)
+        binding = [x for x in wrong if x[3].binding and not x[3].met_by(x[2])]
         if not binding and (not wrong or name in self._doubts):
             return
-        others = self.familiar | {want.meaning: want.value for want in wants if want}
-        parts = [_mismatch(*argument, others) for argument in wrong[:3]]
+        parts, found = [], []
+        for i, parameter, got, want in (binding or wrong)[:3]:
+            earlier = self._earlier[name, parameter]
+            others = [replace(x, fault=want.fault) for x in wants if x and x is not want]
+            like = self._recognised(got, want, others, earlier, self.round + ahead)
+            parts.append(_mismatch(parameter, got, want, like.meaning if like else ""))
+            found.append((like or want, i, parameter))
+        want, i, parameter = found[0]
+        blame = self.blame(self.here(), want, i, parameter)
         text = f"you call `{name}` with " + "\nYou also pass ".join(parts)
+        misstep = self.says(want.fault, text, ahead, blame)
         if binding:
-            raise self.says(binding[0].fault, text, ahead)
-        self.suspect(name, self.says(wrong[0][2].fault, text, ahead, self.line()))
+            raise misstep
+        self.suspect(name, misstep)
+
+    def blame(self, site: Site, seen: Want, index: int, name: str = "") -> Blame:
+        """The lines behind an argument that has been seen to be this."""
+        made = site.code.feeding(*site.argument(index, name))
+        if seen.site:
+            return site.blame(*seen.site.calls[:1], *made)
+        if seen.fault is faults.PartOfBatch:
+            return site.blame(*site.loops[:0:-1], *made)
+        if seen.fault is faults.BatchGrows:
+            return site.blame(*filter(site.code.sets_up, made))
+        stale = site.stale(index, name) if seen.fault is faults.StaleParameters else None
+        return stale or site.blame(*made)
+
+    def _recognised(
+        self, got: Any, want: Want, others: list[Want], earlier: dict[int, Any], now: int
+    ) -> Want | None:
+        """What a wrong argument is, if it is anything that we know."""
+        x = flat(got)
+        known = [*want.alike()]
+        # Small whole numbers and blank arrays equal too many things to be recognised.
+        if x.size > 1 or (x.size and x[0] % 1):
+            known += [*others, *_transformed(got, want)] if x.any() else []
+            fault = faults.StaleParameters if want.fault is faults.OtherArgument else want.fault
+            unit = self.when.split()[-1]
+            past = {n: value for n, value in earlier.items() if n < now}
+            known += [Want(v, f"what was right for {unit} {n}", fault) for n, v in past.items()]
+            if past and isinstance(want.value, np.ndarray) and want.fault is faults.OtherRows:
+                every = np.concatenate([*past.values(), want.value])
+                known += [Want(every, f"the rows of every {unit} so far", faults.BatchGrows)]
+        return next((other for other in known if want.matches(got, other.value)), None)
+
+
+def _transformed(got: Any, want: Want) -> Iterator[Want]:
+    """Simple functions of the right value."""
+    if not isinstance(right := want.value, np.ndarray | float):
+        return
+    right = np.asarray(right, dtype=float)
+    if right.ndim == 2:
+        yield Want(softmax(right), "their softmax", faults.ProbabilitiesForLogits)
+    if right.ndim and np.ndim(got) and len(got) < len(right) and want.fault is faults.OtherRows:
+        yield Want(right[: len(got)], f"the first {len(got)} rows alone", faults.PartOfBatch)
+    forms = {"negative": -right, "exponential": np.exp(right), "logarithm": np.log(right)}
+    forms |= {"square": right**2, "square root": right**0.5}
+    if right.size > 2:
+        centred = right - right.mean()
+        forms |= {"standardised form": centred / right.std(), "centred form": centred}
+    for name, value in forms.items():
+        yield Want(value, f"the {name} of the right value", want.fault)
+    if right.size > 1:
+        factor = np.linalg.norm(flat(got)) / np.linalg.norm(right)
+        yield Want(factor * right, f"{factor:.4g} times the right value", want.fault)
 
 
 def sequel(doubt: Misstep, fault: type[Misstep], text: str) -> Misstep:
     """A doubt, and the fault that has come of it."""
     call, *_scene = str(doubt).split("\n\n")
-    misstep = fault(f"{call}\nThen {text}")
-    misstep.where = doubt.where
-    return misstep
+    return Blame(doubt.where or "").on(fault, f"{call}\nThen {text}")
 
 
-def _same_shape(got: Any, want: Want) -> bool:
-    arrays = isinstance(got, np.ndarray) and isinstance(want.value, np.ndarray)
-    return not arrays or got.shape == want.value.shape
+def _same_shape(got: Any, right: Any) -> bool:
+    arrays = isinstance(got, np.ndarray) and isinstance(right, np.ndarray)
+    return not arrays or got.shape == right.shape
 
 
-def _mismatch(parameter: str, got: Any, want: Want, others: dict[str, Any]) -> str:
-    if not _same_shape(got, want):
+def _mismatch(parameter: str, got: Any, want: Want, like: str) -> str:
+    x, right = flat(got), flat(want.value)
+    which = f", which is {like}" * bool(like)
+    if not _same_shape(got, want.value):
         return (
-            f"`{parameter}` of shape {got.shape}. It should be {want.meaning}, of shape "
+            f"`{parameter}` of shape {got.shape}{which}. It should be {want.meaning}, of shape "
             f"{want.value.shape}."
         )
-    x, right = flat(got), flat(want.value)
-    # Small whole numbers and blank arrays equal too many things to be recognised.
-    telling = x.any() and (x.size > 1 or x[0] % 1)
-    like = next((k for k, value in others.items() if telling and want.matches(got, value)), "")
     if x.size <= SHOWN and right.size <= SHOWN:
-        passed = f"`{parameter}` = {brief(got)}" + f", which is {like}" * bool(like)
+        passed = f"`{parameter}` = {brief(got)}{which}"
         return f"{passed}. It should be {brief(want.value)}: {want.meaning}."
     if like:
-        return f"{like} as `{parameter}`. It should be {want.meaning}."
-    if want.matches(got, -right):
-        return f"the negative of {want.meaning} as `{parameter}`."
+        return f"the wrong `{parameter}`. It should be {want.meaning}, but is {like}."
     if x.size == right.size and not want.any_order:
         i = int(np.argmin(np.isclose(x, right)))
         detail = f"Its number {i} is {x[i]:.4g}, not {right[i]:.4g}."
@@ -239,29 +322,3 @@ def summary(x: np.ndarray) -> str:
     if not x.size:
         return "no numbers"
     return f"{x.size} numbers with mean {round(x.mean(), 9) + 0:.3g} and spread {x.std():.3g}"
-
-
-def confirm_normal(
-    witness: Witness, what: str, noise: np.ndarray, std: Any, centre: str, *topics: str
-) -> None:
-    """Raise unless `noise`, (N, K), could be independent normal draws around 0.
-
-    By Laurent and Massart's bounds, true draws fail less than once in 10¹⁰ tests.
-    """
-    z = noise / std
-    if not np.isfinite(z).all():
-        return
-    n, room = len(z), 2 * (27 * len(z)) ** 0.5
-    squares = (z**2).sum(axis=0)
-    if len(np.unique(z.round(9))) < 0.75 * z.size and z.any():
-        text = f"many of your {what} have the very same noise."
-    elif np.any(squares < n - room) or np.any(squares > n + room + 54):
-        spread, std = (np.squeeze(x) for x in (np.sqrt(squares / n) * std, std))
-        text = (
-            f"your {what} lie at a typical distance of {brief(spread.round(3))} from {centre}. "
-            f"Their standard deviation should be {brief(std.round(3))}."
-        )
-    else:
-        return
-    doubt = witness.doubt(*topics) if topics else None
-    raise witness.says(OtherNoise, text, where="") if doubt is None else doubt
