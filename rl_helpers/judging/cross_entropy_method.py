@@ -1,16 +1,17 @@
 """Probes for the cross-entropy method and for annealing."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rl_helpers.checking.finding import Misstep
-from rl_helpers.checking.notes import note
 from rl_helpers.checking.plain import numeric
+from rl_helpers.checking.randomness import position
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
-from rl_helpers.judging.shared.counting import too_many
+from rl_helpers.judging.shared.counting import too_few, too_many
 from rl_helpers.judging.shared.draws import abnormal
 from rl_helpers.judging.shared.populations import SCORING, Scorer
 from rl_helpers.judging.shared.witness import (
@@ -24,12 +25,17 @@ from rl_helpers.judging.shared.witness import (
 )
 
 CLOSELY = 4  # iterations
+TEMPERATURES = np.geomspace(4, 1, 30)  # of the walk that is followed
 CALLS = "sample_population", "select_elites", "refit_gaussian"
 
 
 class OtherElites(Misstep):
     """Your mean and σ are not fitted to the elites of the latest population: its candidates with
     the highest scores, and none from an earlier one."""
+
+
+class OtherResult(Misstep):
+    """You do not return the mean and σ that are fitted to the elites of the last population."""
 
 
 class ProposalsMiscounted(Misstep):
@@ -43,6 +49,15 @@ class OtherOrigin(Misstep):
 
 class GainRefused(Misstep):
     """A proposal scores higher, and yet your walk does not go on from there."""
+
+
+class OtherScore(Misstep):
+    """The scores by which you decide on a move are not those of the position that you proposed it
+    from, and of the proposal."""
+
+
+class NoCoin(Misstep):
+    """You decide whether to accept a loss without drawing a number from `rng`."""
 
 
 class OtherEnd(Misstep):
@@ -61,12 +76,18 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
     mean, std, iterations, n_candidates, n_elites, min_std, _ = arguments
     fit: Any = mean, std  # None where a tie leaves the elites open
     latest: list[np.ndarray] = []  # the population, its scores and its elites
+    drawn: list[Any] = []  # by `sample_population`
 
     def inspect(population: np.ndarray, scores: np.ndarray) -> None:
         nonlocal fit
         if witness.round > iterations:
             return
         if witness.attentive and fit:
+            # A doubt about the one call that drew this population is certain.
+            doubt = witness.doubt("sample_population")
+            if doubt is not None and legible(drawn) and same(population, drawn):
+                raise doubt
+            drawn.clear()
             noise = population - fit[0]
             if found := abnormal("candidates", noise, fit[1], "the current mean"):
                 stale = not abnormal("", population - mean, std, "")
@@ -107,7 +128,7 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
 
     with Witness(search, "In iteration", CLOSELY) as witness:
         scorer = Scorer(witness, n_candidates, ("iterations", iterations), inspect)
-        witness.audit("sample_population", for_sample, ahead=1)
+        witness.audit("sample_population", for_sample, ahead=1, then=drawn.append)
         witness.audit("select_elites", for_select)
         witness.audit("refit_gaussian", for_refit)
         result = search(scorer.around(evaluate), *arguments)
@@ -124,34 +145,66 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
                     f"{brief(fit[1])}. You return {brief(got[0])} and {brief(got[1])}."
                 )
                 blame = witness.result(int(same(got[0], fit[0])))
-                raise witness.doubt() or witness.says(OtherElites, text, blame=blame)
+                raise witness.doubt() or witness.says(OtherResult, text, blame=blame)
     return result
 
 
-def watched_walk(anneal: Solution, objective: Any, propose: Any, *arguments: Any) -> Any:
-    """Run `anneal`, and note the first move that no acceptance rule allows."""
-    start, temperatures, _ = arguments
-    proposals: list[tuple[int, int]] = []
+def watched_walk(anneal: Solution, objective: Any, propose: Any, theta: Any, *rest: Any) -> Any:
+    """Run `anneal`. Before the first of a case's walks, follow a long one."""
+    _follow_walk(anneal, objective, propose, theta)
+    return anneal(objective, propose, theta, *rest)
 
-    def proposing(theta: Any, rng: Any) -> Any:
-        proposals.append((theta, propose(theta, rng)))
-        return proposals[-1][1]
 
-    end = anneal(objective, proposing, *arguments)
-    places = [*(here for here, _ in proposals), end]
-    if not all(isinstance(place, int | np.integer) for place in places):
-        return end
-    if len(proposals) != len(temperatures):
-        note(ProposalsMiscounted(f"You make {len(proposals)}, not {len(temperatures)}."))
-    elif places[0] != start:
-        note(OtherOrigin(f"Your first proposal is made from {places[0]}, not from {start}."))
-    for n, ((here, there), then) in enumerate(zip(proposals, places[1:]), start=1):
-        if then != there and (then != here or objective(there) > objective(here)):
-            last = n == len(proposals)
-            text = (
-                f"In one walk, proposal {n} leads from {here} (score {objective(here):.4g}) to "
-                f"{there} (score {objective(there):.4g}). Then you "
-                f"{'return' if last else 'propose from'} {then}."
+@functools.lru_cache(1)
+def _follow_walk(anneal: Solution, objective: Any, propose: Any, start: int) -> None:
+    """Note the first call, or move, that no right walk makes."""
+    proposing_rng, rng = np.random.default_rng(0).spawn(2)
+    here = there = start
+
+    def confirm(place: Any, verb: str, fault: type[Misstep]) -> None:
+        if not isinstance(place, int | np.integer) or place == there:
+            return
+        text = (
+            f"the walk is offered a move from {here} (score {objective(here):.4g}) to {there} "
+            f"(score {objective(there):.4g}). Then you {verb} {place}."
+        )
+        if not witness.round:
+            text = f"Your first proposal is made from {place}, not from {start}."
+            witness.suspect("move", witness.here().sources(0).on(fault, text))
+        elif place != here or objective(there) > objective(here):
+            blame = witness.result() if fault is OtherEnd else witness.here().changes(0)
+            witness.suspect(
+                "move", witness.says(GainRefused if place == here else fault, text, 0, blame)
             )
-            note((GainRefused if then == here else OtherEnd if last else OtherOrigin)(text))
-    return end
+
+    def proposing(theta: Any, _rng: Any) -> Any:
+        nonlocal here, there
+        witness.mark("propose")
+        confirm(theta, "propose from", OtherOrigin)
+        witness.round += 1
+        here, there = theta, propose(theta, proposing_rng)
+        return there
+
+    def wants(*_: Any) -> list[Want]:
+        if not witness.round:
+            return []
+        return [
+            Want(objective(here), f"the score of {here}, from which you proposed", OtherScore),
+            Want(objective(there), "the proposal's score", OtherScore),
+            Want(
+                TEMPERATURES[witness.round - 1], "this proposal's temperature", faults.OtherSetting
+            ),
+        ]
+
+    with Witness(anneal, "At proposal", len(TEMPERATURES)) as witness:
+        witness.audit("acceptance_probability", wants)
+        unused = position(rng)
+        confirm(anneal(objective, proposing, start, TEMPERATURES.copy(), rng), "return", OtherEnd)
+        if witness.round != len(TEMPERATURES):
+            text = f"You make {witness.round}, for {len(TEMPERATURES)} temperatures."
+            blame = too_few(witness.sites.get("propose"), witness.round)
+            witness.clear("acceptance_probability", "move")
+            witness.suspect("count", blame.on(ProposalsMiscounted, text))
+        elif position(rng) == unused and (site := witness.sites.get("propose")):
+            text = f"In {witness.round} proposals, only `propose` draws from `rng`."
+            witness.suspect("coin", site.changes(0).on(NoCoin, text))

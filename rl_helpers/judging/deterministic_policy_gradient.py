@@ -133,10 +133,11 @@ class Rounds:
             right, other = (_by_gain(theta, x, h) for x in (phi, self.start[1]))
             fits = agrees(got, right) or agrees(got, other)
         else:
-            gain, gamma = self.start[0], self.settings.gamma
+            gain, gamma, period = self.start[0], self.settings.gamma, self.settings.copy_every
             self.frozen.offer(phi)
             fits = self.frozen.identify(
-                lambda old: any(agrees(got, _by_phi(x, phi, old, h, gamma)) for x in (gain, theta))
+                lambda old: any(agrees(got, _by_phi(x, phi, old, h, gamma)) for x in (gain, theta)),
+                (self.witness.round - 1) // period * period,
             )
             right = _by_phi(gain, phi, self.frozen.params, h, gamma)
         if not fits:

@@ -1,16 +1,47 @@
 """Gymnasium's FrozenLake under other numbers, and the exact score of a table learned on it."""
 
+import contextlib
 import functools
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from rl_helpers.checking.finding import Misstep
+from rl_helpers.checking.task import Solution
 from rl_helpers.judging import exact
 from rl_helpers.judging.shared.loop_faults import TooManySteps
+from rl_helpers.judging.shared.witness import Want, Witness, legible, same, setting
 from rl_helpers.mdp import MDP, toy_text_model
 
 GOAL, TIME_LIMIT = 15, 100
+LATE = 500  # visits to one pair
+
+
+class WholeTable(Misstep):
+    """Your first table holds integers, so every update is cut down to a whole number."""
+
+
+class LargeSteps(Misstep):
+    """Your step size stays large. On slippery ice, each value then follows its last few outcomes,
+    and never settles on their mean."""
+
+
+class SmallSteps(Misstep):
+    """Your step size is soon so small that the first, uninformed targets are never forgotten."""
+
+
+class Unexplored(Misstep):
+    """Your agent seldom or never reaches the goal while it trains, so it has little to learn from.
+    It needs to explore more."""
+
+
+class ShortTraining(Misstep):
+    """You train for only a part of the `steps` that you may use."""
+
+
+class TableLost(Misstep):
+    """You do not return the table that `q_learning` returns."""
 
 
 @functools.cache
@@ -24,18 +55,57 @@ class RenumberedLake(gym.Wrapper):
     def __init__(self, states: np.ndarray, actions: np.ndarray, budget: int) -> None:
         super().__init__(_lake().env(TIME_LIMIT))  # the same process, and much quicker
         self._states, self._actions = states.tolist(), actions.tolist()
-        self._budget, self._used = budget, 0
+        self._budget, self.used, self.goals = budget, 0, 0
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         state, info = self.env.reset(seed=seed, options=options)
         return self._states[state], info
 
     def step(self, action: int) -> tuple[int, Any, bool, bool, dict[str, Any]]:
-        self._used += 1
-        if self._used > self._budget:
+        self.used += 1
+        if self.used > self._budget:
             raise TooManySteps(f"The budget is {self._budget} steps in all, and it is used up.")
         state, reward, terminated, truncated, info = self.env.step(self._actions[action])
+        self.goals += state == GOAL
         return self._states[state], reward, terminated, truncated, info
+
+
+def watched_lake(learn: Solution, env: RenumberedLake, gamma: float, steps: int, rng: Any) -> Any:
+    """Run `learn_frozen_lake`, and note the choice that would explain a poor table."""
+    tables: list[Any] = []
+
+    def doubt(fault: type[Misstep], text: str, index: int) -> None:
+        witness.suspect(fault.__name__, witness.sites["q_learning"].sources(index).on(fault, text))
+
+    def wants(*given: Any) -> list[Want | None]:
+        _, q, _, alpha, _, asked = (*given, *[None] * 6)[:6]
+        witness.round += 1
+        if isinstance(asked, int) and env.used + asked > steps:
+            text = f"You ask for {asked} steps, when {steps - env.used} of the {steps} are left."
+            site = witness.here()
+            raise site.blame(*site.loops).on(TooManySteps, text)
+        if isinstance(q, np.ndarray) and q.dtype.kind in "iu":
+            doubt(WholeTable, f"The table that you give to `q_learning` holds {q.dtype}.", 1)
+        with contextlib.suppress(Exception):  # its own call will raise the error in its place
+            size = float(alpha(LATE))
+            if not 1.5 / LATE < size < 0.3:
+                text = f"On a pair's visit number {LATE}, your step size is {size:.3g}."
+                sizes.append((LargeSteps if size >= 0.3 else SmallSteps, text, 3))
+        return [None, None, None, None, setting("gamma", gamma)]
+
+    sizes: list[tuple[type[Misstep], str, int]] = []
+    with Witness(learn, "In call", steps) as witness:
+        witness.audit("q_learning", wants, then=tables.append)
+        result = learn(env, gamma, steps, rng)
+        if tables and legible(result) and not same(result, tables[-1]):
+            witness.suspect("result", witness.result().on(TableLost, "The two tables differ."))
+        if tables and env.used < steps / 2:
+            doubt(ShortTraining, f"You take {env.used} of the {steps} steps.", 5)
+        if tables and env.goals < 10:
+            doubt(Unexplored, f"In {env.used} steps, it gets there {env.goals} time(s).", 2)
+        for size in sizes[:1]:
+            doubt(*size)
+    return result
 
 
 def chance_of_goal(q: np.ndarray) -> float:

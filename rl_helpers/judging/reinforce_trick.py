@@ -11,7 +11,7 @@ from rl_helpers.judging.shared.draws import abnormal
 from rl_helpers.judging.shared.loop_faults import OtherNoise
 from rl_helpers.judging.shared.populations import Scorer
 from rl_helpers.judging.shared.sites import Blame, Site
-from rl_helpers.judging.shared.witness import Witness, brief, flat, setting
+from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legible, setting
 
 CLOSELY = 24  # rounds
 NAMED = 12
@@ -31,6 +31,10 @@ class AimDescends(Misstep):
 class NoBaseline(Misstep):
     """Your aim moves as an estimate with no baseline would move it. A referee's bonus then drowns
     the signal in noise."""
+
+
+class ScoredElsewhere(Misstep):
+    """You take the slides' scores at another aim than the one at which they were drawn."""
 
 
 class OtherAim(Misstep):
@@ -87,6 +91,7 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
     kinds = {OtherAim: (1, 1), AimStays: (0, 1), AimDescends: (-1, 1), NoBaseline: (1, 0)}
     aims = dict.fromkeys(kinds, float(mean))  # those that explain every batch so far
     spreads: list[np.ndarray] = []
+    elsewhere: list[Misstep] = []
 
     def inspect(x: np.ndarray, points: np.ndarray) -> None:
         if not witness.attentive:
@@ -120,11 +125,25 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
                 "aim", scorer.drawing(kind is AimStays).on(kind, doubt.args[0].split("\n")[0])
             )
 
+    def for_score(x: Any = None, middle: Any = None, *_: Any) -> list[Want | None]:
+        """A baseline hides a score that is taken at another aim."""
+        if legible([x, middle]) and np.size(x) == n and np.ndim(middle) == 0:
+            if abs(np.mean(x) - middle) > 2 * ASTRAY * std / n**0.5:
+                text = f"you give `normal_score` the mean {middle:.3g}, for slides that lie around "
+                site = witness.here()
+                blame = site.stale(1, "mean") or site.sources(1, "mean")
+                elsewhere.append(
+                    witness.says(ScoredElsewhere, f"{text}{np.mean(x):.3g}.", 0, blame)
+                )
+        return [None, None, setting("std", std)]
+
     with Witness(learn, "In round", CLOSELY) as witness:
         scorer = Scorer(witness, n, ("updates", updates), inspect)
-        witness.audit("normal_score", lambda *_: [None, None, setting("std", std)])
+        witness.audit("normal_score", for_score)
         result = learn(scorer.around(f), *arguments)
         scorer.confirm_count()
+        if elsewhere and not witness.doubt():
+            raise elsewhere[0]
     for rounds in (1, 4):
         _rehearse(learn, mean, std, rng, rounds)
     return result

@@ -1,6 +1,7 @@
 """Witness a Q-learning loop, for the faults that its final values would hide or could not name."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -12,12 +13,12 @@ from rl_helpers.checking.task import Solution
 from rl_helpers.dqn import Batch, ReplayBuffer, Settings
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.optimisers import Descent, Frozen, Span, agrees
-from rl_helpers.judging.shared.sites import Site
-from rl_helpers.judging.shared.stepping import Table, Transition, WatchedEnv, stepwise
+from rl_helpers.judging.shared.sites import Blame, Site
+from rl_helpers.judging.shared.stepping import STEP, Table, Transition, WatchedEnv, rehearsed
 from rl_helpers.judging.shared.witness import Want, brief, flat, legible, same, setting
 from rl_helpers.networks import Network, forward
 
-CLOSELY = 180  # steps: dozens of episodes, and four renewals of a target network
+SHORT = 140  # steps: dozens of episodes, and three renewals of a target network
 PATIENCE = 30  # steps for which a loop may put off its learning, as to the end of an episode
 
 
@@ -27,6 +28,10 @@ class TooManyUpdates(Misstep):
 
 class TooFewUpdates(Misstep):
     """Your loop learns less often than the task asks."""
+
+
+class OtherSchedule(Misstep):
+    """Your loop learns on other steps than the task asks."""
 
 
 class OtherReplay(Misstep):
@@ -51,9 +56,14 @@ class Backlog:
 
     def add(self, transition: Transition) -> None:
         self._waiting.append(transition)
-        if self.taken and (first := self._waiting[0]).number < transition.number - PATIENCE:
+        if self.taken and self._waiting[0].number < transition.number - PATIENCE:
+            self.confirm_end()
+
+    def confirm_end(self) -> None:
+        for first in self._waiting[:1]:
             text = f"You never pass this to `{self._name}`:\n  {first}"
-            raise self._witness.sites[self._name].conditions().on(self._never, text)
+            site = self._witness.sites.get(self._name)
+            raise (site.conditions() if site else Blame()).on(self._never, text)
 
     def wants(self, *given: Any) -> list[Want | None]:
         """Nothing, if the transition given is waiting. Otherwise, that it be the latest."""
@@ -114,8 +124,17 @@ class Choices:
 
 def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any) -> Any:
     """Run `linear_q_learning`, and confirm its steps, what it learns from and what it acts on."""
-    phi, steps, alpha, gamma, epsilon, _ = arguments
-    witness, world = stepwise(learn, env, steps, CLOSELY // 2, binding=True)
+    phi, budget, *rest = arguments
+
+    def run(world: WatchedEnv, steps: int) -> Any:
+        return _linear(learn, world, features, phi if steps == budget else phi.copy(), steps, *rest)
+
+    return rehearsed(learn, env, budget, SHORT // 3, run)
+
+
+def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) -> Any:
+    phi, _, alpha, gamma, epsilon, _ = arguments
+    witness, first = world.witness, phi.copy()
     backlog = Backlog(world, "semi_gradient_step", TooManyUpdates, TooFewUpdates, describe=features)
     weights: list[tuple[int, np.ndarray]] = []  # given to an update or returned by it, by step
 
@@ -138,15 +157,24 @@ def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any
     def updated(result: Any) -> None:
         t = backlog.taken
         if recent := [table for step, table in weights[::-1] if step >= t.number - 1]:
-            choices.confirm(t.state, t.previous, recent, [phi])
+            choices.confirm(t.state, t.previous, recent, [first])
         keep(result)
 
-    Table(world, phi, revised)
+    online = Table(world, phi, revised)
     with witness:
         choices = Choices(world, epsilon, lambda table, s: features(s) @ table)
         witness.audit("semi_gradient_step", wants, then=updated)
         result = learn(world, features, *arguments)
         world.confirm_budget()
+        if witness.attentive:
+            if backlog.taken:
+                backlog.confirm_end()
+            # Updates may be put off, and made together. If they are not, one table is right.
+            astray = witness.doubt(STEP)
+            online.confirm(result)
+            doubt = witness.doubt(STEP)
+            if doubt and (not astray or (not backlog.taken and type(doubt) is faults.OtherUpdate)):
+                raise doubt
     return result
 
 
@@ -154,9 +182,17 @@ def watched_dqn(
     train: Solution, env: gym.Env, network: Network, settings: Settings, rng: Any
 ) -> Any:
     """Run `train_dqn`, and confirm what it stores, what it acts on, and each step of Adam."""
-    witness, world = stepwise(train, env, settings.steps, CLOSELY, binding=True)
+
+    def run(world: WatchedEnv, steps: int) -> Any:
+        return _dqn(train, world, network, replace(settings, steps=steps), rng)
+
+    return rehearsed(train, env, settings.steps, SHORT, run)
+
+
+def _dqn(train: Solution, world: WatchedEnv, network: Network, settings: Settings, rng: Any) -> Any:
+    witness = world.witness
     backlog = Backlog(world, "memory.add", OtherReplay, OtherReplay)
-    frozen = Frozen(witness, "dqn_gradient", settings.copy_every, slack=settings.learn_every - 1)
+    frozen = Frozen(witness, "dqn_gradient", settings.copy_every)
     memories: set[ReplayBuffer] = set()
     batches: list[Batch] = []  # drawn since the last step of Adam
     learned: list[int] = []  # the steps at which Adam took one
@@ -197,6 +233,19 @@ def watched_dqn(
         errors -= settings.gamma * np.where(h.terminated, 0, best)
         return np.bincount(h.actions, errors, len(network[-1][1])) / n
 
+    def renewals() -> list[int]:
+        """The steps that may have left the copy. One may be made before or after learning."""
+        first = learned[0] % settings.learn_every  # the step that the loop numbers 0
+        if first > 1:
+            text = (
+                f"you take your first step of Adam. `learn_every` is {settings.learn_every}, and "
+                f"this step's number, {learned[0] - 1} or {learned[0]}, is not a multiple of it."
+            )
+            raise witness.says(OtherSchedule, text, blame=witness.here().conditions())
+        now = witness.round
+        last = now - 1 - (now - 1 - first) % settings.copy_every
+        return [last, last - 1] + [now] * (now == last + settings.copy_every)
+
     def stepped(span: Span, gradient: Any) -> None:
         if not witness.attentive or span[1] < descent.vector.size:
             return
@@ -209,7 +258,7 @@ def watched_dqn(
         learned.append(witness.round)
         frozen.offer(descent.now[0])
         got = flat(gradient)[-len(network[-1][1]) :]
-        if not frozen.identify(lambda target: agrees(got, bias_gradient(target))):
+        if not frozen.identify(lambda target: agrees(got, bias_gradient(target)), *renewals()):
             right = bias_gradient(frozen.params)
             raise descent.disputed("the last layer's biases", got, right, ("dqn_gradient",))
         witness.clear("dqn_gradient")
@@ -231,6 +280,8 @@ def watched_dqn(
         witness.audit("dqn_gradient", wants)
         result = train(world, network, settings, rng)
         world.confirm_budget()
+        if witness.attentive:
+            backlog.confirm_end()
         most = settings.steps // settings.learn_every
         descent.confirm_end(result, most - settings.batch_size // settings.learn_every, most + 1)
     return result

@@ -14,7 +14,7 @@ from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.logits import log_softmax, softmax
 from rl_helpers.judging.shared.optimisers import Descent, Span
 from rl_helpers.judging.shared.sites import Blame
-from rl_helpers.judging.shared.witness import Want, Witness, brief, flat
+from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legible
 from rl_helpers.networks import Adam, forward
 from rl_helpers.rollouts import Collector, Episode, Policy, Stretch, run_episodes
 
@@ -108,6 +108,7 @@ class Run:
         self._taken: list[Span] = []  # the steps on these batches
         self.policy: Any = None  # that played the latest batch
         self._playing: Any = None  # the site of that call, and the place of the policy in it
+        self._misdrawn = False  # whether `draw_actions` has had other logits for these batches
         self._acting: Any = None  # the states for which the policy is choosing
         self._excess, self._variance = np.zeros(2), np.zeros(2)
 
@@ -115,7 +116,7 @@ class Run:
         """The policy is the argument in this `place` of the student's call."""
         if self._taken:
             self.witness.round += 1
-            self.batches, self._taken = [], []
+            self.batches, self._taken, self._misdrawn = [], [], False
             if self.followed:
                 self.start = self.descent.now
         if len(self.batches) >= SPARE and self.witness.round <= self.updates:
@@ -156,18 +157,21 @@ class Run:
         """`logits` maps the parts and some states to those of the actions."""
         self._logits = logits
 
-        def wants(*_: Any) -> list[Want]:
+        def wants(given: Any = None, *_: Any) -> list[Want]:
             latest = None if self._acting is None else logits(self.descent.now, self._acting)
             if latest is None or not np.ptp(latest, axis=1).any():  # too much would equal these
                 return []
+            if legible(given) and np.shape(given) == latest.shape:
+                if np.allclose(softmax(given), softmax(latest), 0, 1e-5):
+                    return []
+                self._misdrawn = True
             acting, meaning = self._acting, "the logits of the latest policy"
 
             def alike() -> list[Want]:
                 first = logits(self.descent.first, acting)
                 return [Want(first, "those of the first policy", faults.StaleParameters)]
 
-            also = (log_softmax(latest),)
-            return [Want(latest, meaning, faults.ActionsNotFromActor, also, alike=alike)]
+            return [Want(latest, meaning, faults.ActionsNotFromActor, alike=alike)]
 
         self.witness.audit("draw_actions", wants)
 
@@ -215,6 +219,9 @@ class Run:
 
         By Freedman's inequality, true draws fail less than once in 10⁹ runs.
         """
+        doubt = self.witness.doubt("draw_actions")
+        if doubt and self._misdrawn and len(self.batches) == 1:
+            raise doubt
         policy = softmax(self._logits(self.start, states), axis=1)
         marks = np.stack([policy, np.broadcast_to(np.arange(policy.shape[1]) == 0, policy.shape)])
         centred = marks - (policy * marks).sum(axis=2, keepdims=True)
@@ -228,7 +235,7 @@ class Run:
                 f"{taken:.2f}. Draws from the latest policy would have about "
                 f"{brief(policy.mean(axis=0).round(2))} and {(policy**2).sum(axis=1).mean():.2f}."
             )
-            if doubt := self.witness.doubt("draw_actions"):
+            if doubt:
                 raise doubt
             rows = np.arange(len(actions)), actions
             first = log_softmax(self._logits(self.descent.first, states))

@@ -138,12 +138,13 @@ class OtherWeights(Misstep):
 
 
 class TargetsMove(Misstep):
-    """The parameters that make your targets change too often. They should be a copy, which is
-    renewed when the count is a multiple of `copy_every`, and only then."""
+    """Your targets are made from newer parameters than the task's copy. That is renewed once in
+    every `copy_every`, when the count is a multiple of it, and only then."""
 
 
 class TargetsStale(Misstep):
-    """The copy that makes your targets is not renewed once in every `copy_every`."""
+    """The copy that makes your targets is not renewed when that is due: once in every `copy_every`,
+    when the count is a multiple of it."""
 
 
 class BatchReused(Misstep):
@@ -287,7 +288,8 @@ class RowsMisaligned(Misstep):
 
 
 class BatchGrows(Misstep):
-    """Your batch still holds the steps of earlier updates. It is never emptied."""
+    """Your batch still holds the steps of earlier updates. Each update learns from its own
+    alone."""
 
 
 class PartOfBatch(Misstep):
@@ -298,3 +300,7 @@ class PartOfBatch(Misstep):
 class LastStateKept(Misstep):
     """Your batch holds each episode's last state, in which no action was taken, so it has more
     states than actions."""
+
+
+class ReturnsOther(Misstep):
+    """You do not return the parameters that the last step of Adam gave you."""

@@ -77,7 +77,7 @@ class Descent:
         fitting = [(a, b) for a, b in self._spans if b - a == start.size == flat(gradient).size]
         found = next((x for x in fitting if same(start, self.vector[slice(*x)])), None)
         if fitting and found is None:
-            raise self._lost(fitting[0], start, "the step starts from")
+            raise self._lost(fitting[0], start, "the step starts from", faults.UpdateLost)
         return found
 
     def _stepped(self, optimiser: Adam, params: Any, gradient: Any, result: Any) -> None:
@@ -102,7 +102,7 @@ class Descent:
         self.steps[span] += 1
         self._returned[span], self._now = result, None
 
-    def _lost(self, span: Span, got: np.ndarray, subject: str) -> Misstep:
+    def _lost(self, span: Span, got: np.ndarray, subject: str, fault: type[Misstep]) -> Misstep:
         padded = self.vector.copy()
         padded[slice(*span)] = got
         name, part = next(
@@ -117,7 +117,7 @@ class Descent:
         )
         site = self.witness.sites.get(name)
         blame = site and site.blame(*site.ending(), *self.witness.here().calls[:1])
-        return self.witness.says(faults.UpdateLost, text, blame=blame)
+        return self.witness.says(fault, text, blame=blame)
 
     def confirm_gradient(
         self,
@@ -193,8 +193,9 @@ class Descent:
         if got.size != self.vector.size or np.array_equal(got, self.vector, equal_nan=True):
             return
         if same(got, self.vector):  # late steps may be tiny
-            raise faults.UpdateLost("What you return is not quite what the last step returned.")
-        raise self._lost((0, got.size), got, "you return")
+            text = "What you return is not quite what the last step returned."
+            raise self.witness.result().on(faults.ReturnsOther, text)
+        raise self._lost((0, got.size), got, "you return", faults.ReturnsOther)
 
 
 def diagnosis_of(fault: type[Misstep]) -> str:
@@ -212,48 +213,40 @@ def agrees(got: np.ndarray, right: np.ndarray, tighter: float = 1) -> bool:
 
 
 class Frozen:
-    """Finds which past version of some parameters makes a loop's targets, and times its renewals.
+    """Holds a loop's targets to the copy of its parameters that the task calls for.
 
-    Loops differ in where they count from, so only the period is held to.
+    The function named `user` takes that copy as its second argument.
     """
 
-    def __init__(self, witness: Witness, user: str, period: int, slack: int = 0) -> None:
-        """The function named `user` takes the frozen parameters as its second argument."""
-        self.witness, self.user, self.period, self.slack = witness, user, period, slack
+    def __init__(self, witness: Witness, user: str, period: int) -> None:
+        self.witness, self.user, self.period = witness, user, period
         self.versions: list[tuple[int, Any]] = []  # the round that made each, and its parameters
-        self.unit = witness.when.split()[-1]
-        self._used = self._stepped = 0
+        self.params: Any = None  # the copy that is due
+        self._stepped = 0
 
     def offer(self, params: Any) -> None:
         """Call before each step of the parameters, with those from which it starts."""
-        self.versions.append((self._stepped if self.versions else self.witness.round, params))
+        self.versions.append((self._stepped, params))
         self._stepped = self.witness.round
 
-    @property
-    def params(self) -> Any:
-        return self.versions[self._used][1]
+    def identify(self, explains: Callable[[Any], bool], *ends: int) -> bool:
+        """Whether any version explains this step. Raise if that one is not due.
 
-    def fault(self, fault: type[Misstep], text: str) -> Misstep:
-        site = self.witness.sites.get(self.user)
-        return self.witness.says(fault, text, blame=site.changes(1) if site else Blame())
-
-    def identify(self, explains: Callable[[Any], bool]) -> bool:
-        """Whether any version explains this step. Raise if the time is wrong for that one."""
-        made, now = self.versions[self._used][0], self.witness.round
-        later = range(len(self.versions) - 1, self._used, -1)
-        found = next((i for i in [self._used, *later] if explains(self.versions[i][1])), None)
-        if found is None:
+        The parameters may be as any of the rounds in `ends` left them.
+        """
+        due = [next(x for x in self.versions[::-1] if x[0] <= max(end, 0)) for end in ends]
+        right, self.params = due[0]
+        if any(explains(params) for _, params in due):
+            return True
+        used = next((made for made, params in self.versions[::-1] if explains(params)), None)
+        if used is None:
             return False
-        renewed = self.versions[found][0]
-        if found != self._used and self._used and renewed - made < self.period - self.slack:
-            text = (
-                f"your targets come from parameters that are newer by {renewed - made} "
-                f"{self.unit}(s) than those of the last targets. `copy_every` is {self.period}."
-            )
-            raise self.fault(faults.TargetsMove, text)
-        if now - renewed > self.period + self.slack:
-            age = "that you began with" if found == 0 else f"of {now - renewed} {self.unit}s ago"
-            text = f"your targets still come from the parameters {age}. `copy_every` is "
-            raise self.fault(faults.TargetsStale, f"{text}{self.period}.")
-        self._used = found
-        return True
+        unit = self.witness.when.split()[-1]
+        got, wanted = (f"as {unit} {n} left them" if n else "you began with" for n in (used, right))
+        text = (
+            f"your targets come from the parameters {got}. `copy_every` is {self.period}, so they "
+            f"should come from those {wanted}. (We count the first {unit} as 1.)"
+        )
+        site = self.witness.sites.get(self.user)
+        fault = faults.TargetsMove if used > right else faults.TargetsStale
+        raise self.witness.says(fault, text, blame=site.changes(1) if site else Blame())

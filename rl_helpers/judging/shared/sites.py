@@ -80,32 +80,36 @@ class Code:
                 return own
         return []
 
-    def reads(self, node: Any) -> list[ast.Name]:
+    def reads(self, node: Any, indices: bool = True) -> list[ast.Name]:
         """Of a statement, only those in its value."""
         part = getattr(node, "iter" if isinstance(node, ast.For) else "value", None)
         root = part if isinstance(node, ast.stmt) and part else node
-        return [x for x in ast.walk(root) if isinstance(x, ast.Name)]
+        parts = [*ast.walk(root)]
+        slices = [x.slice for x in parts if isinstance(x, ast.Subscript) and not indices]
+        skipped = {x for index in slices for x in ast.walk(index)}
+        return [x for x in parts if isinstance(x, ast.Name) and x not in skipped]
 
-    def feeding(self, *roots: Any) -> list[Any]:
+    def feeding(self, *roots: Any, indices: bool = True) -> list[Any]:
         """The statements that the values of these nodes come from, nearest first.
 
         Those that only set a variable up, before a loop changes it, come last.
         """
         found = [*roots]
         for node in found:
-            for writer in (x for name in self.reads(node) for x in self.writers(name)):
+            for writer in (x for name in self.reads(node, indices) for x in self.writers(name)):
                 steps = [writer]
                 if isinstance(writer, ast.FunctionDef):
                     steps = [x for x in ast.walk(writer) if isinstance(x, ast.Return)]
                 found += [x for x in steps if x not in found and not self.is_given(x)]
-        return sorted(found[len(roots) :], key=self.sets_up)
+        made = (x for x in found[len(roots) :] if not isinstance(x, ast.For))
+        return sorted(made, key=self.sets_up)
 
     def sets_up(self, statement: Any) -> bool:
         return not self.loops(statement) and bool(written(statement) & self.looped)
 
     def is_given(self, statement: Any) -> bool:
-        calls = [x.func for x in ast.walk(statement) if isinstance(x, ast.Call)]
-        return isinstance(statement, ast.For) or bool(words(*calls) & GIVEN)
+        value = getattr(statement, "iter", None) or getattr(statement, "value", None)
+        return isinstance(value, ast.Call) and bool(words(value.func) & GIVEN)
 
     def exits(self, loops: list[Any]) -> list[Any]:
         """The tests under which one of these loops is cut short, and the lines that do it."""
@@ -163,9 +167,10 @@ class Site:
 
     def ending(self) -> list[ast.Return]:
         """Once the function has returned, the statement by which it did."""
-        line = self.frame.f_lineno if self.frame else 0
-        returns = (x for x in self.code.statements if isinstance(x, ast.Return))
-        return [x for x in returns if x.lineno <= line <= (x.end_lineno or 0)]
+        returns = [x for x in self.code.statements if isinstance(x, ast.Return)]
+        if not self.frame:
+            return returns[-1:]
+        return [x for x in returns if x.lineno <= self.frame.f_lineno <= (x.end_lineno or 0)]
 
     def result(self, part: int | None = None) -> Blame:
         """The lines that made what was returned, or this part of it, those in loops first."""
@@ -176,7 +181,7 @@ class Site:
         names = words(*values)
         # A line such as `np.append(states, new)` looks as if it changed the variable.
         idle = [x for x in self.code.statements if isinstance(x, ast.Expr) and names & words(x)]
-        made = self.code.feeding(*values)
+        made = self.code.feeding(*values, indices=False)
         inside = [x for x in made if self.code.loops(x)] or [x for x in idle if self.code.loops(x)]
         return Blame(self.quote([*inside[:2], *ends, *made]))
 
@@ -230,7 +235,8 @@ class Site:
 
     def conditions(self) -> Blame:
         """The lines that decide when the call is made."""
-        return self.blame(*self.guards, *self._counting(self.guards), *self.loops[:0:-1])
+        tests = [*self.guards, *self.code.exits(self.loops)]
+        return self.blame(*tests, *self._counting(self.guards), *self.loops[:0:-1])
 
     def _counting(self, guards: list[ast.If]) -> list[Any]:
         names = (x for guard in guards for x in self.code.reads(guard.test))

@@ -43,8 +43,7 @@ class WatchedEnv(gym.Wrapper):
     """Keeps the latest transitions, and objects to steps and resets that are out of turn.
 
     Where a loop's result is judged exactly, most objections are only doubts. For a learner, they
-    are `binding`, and the episode in which the budget runs out is truncated, so that a loop which
-    counts its steps only between episodes stops on time too.
+    are `binding`.
     """
 
     def __init__(
@@ -95,8 +94,6 @@ class WatchedEnv(gym.Wrapper):
             self._object(faults.NoReset, f"you step without a reset, but the last step was {flag}.")
         state, reward, terminated, truncated, info = self.env.step(action)
         witness.round += 1
-        if self.binding and witness.round == self.budget and not terminated:
-            truncated = True
         previous = last._replace(previous=None) if last and witness.attentive else None
         self.last = Transition(
             witness.round, self.now, action, float(reward), state, terminated, truncated, previous
@@ -108,17 +105,24 @@ class WatchedEnv(gym.Wrapper):
             self.after_step(self.last)
         return state, reward, terminated, truncated, info
 
+    @property
+    def ready(self) -> bool:
+        """Whether an episode is running."""
+        return self.midway or self.resets > 0
+
     def current(self, want: Want, of: Callable[[Any], Any], last: Transition | None) -> Want:
         """`want` is made by `of` from the state that came after `last`. Add what else it may be."""
 
         def alike() -> list[Want]:
             if last is None:
                 return []
-            old = Want(of(last.state), f"that of step {last.number}", faults.StateNotAdvanced)
+            earlier = f"from the state before step {last.number}"
+            old = Want(of(last.state), earlier, faults.StateNotAdvanced)
             if not (last.terminated or last.truncated):
                 return [old]
             site, fault = self.witness.sites.get(RESET), faults.ResetStateDropped
-            end = Want(of(last.successor), "that in which the last episode ended", fault, site=site)
+            final = "from the state in which the last episode ended"
+            end = Want(of(last.successor), final, fault, site=site)
             return [end, replace(old, fault=fault, site=site)]
 
         return replace(want, alike=alike)
@@ -183,10 +187,28 @@ class WatchedEnv(gym.Wrapper):
 
 
 def stepwise(
-    solution: Solution, env: gym.Env, budget: int | None, closely: int, binding: bool = False
+    solution: Solution, env: gym.Env, budget: int | None, closely: int
 ) -> tuple[Witness, WatchedEnv]:
     witness = Witness(solution, "At step", closely)
-    return witness, WatchedEnv(env, witness, budget, binding)
+    return witness, WatchedEnv(env, witness, budget)
+
+
+def rehearsed(
+    solution: Solution, env: gym.Env, budget: int, short: int, run: Callable[[WatchedEnv, int], Any]
+) -> Any:
+    """Follow a learner through the whole of a `short` run, and only count in the real one.
+
+    A fault that sets in late, or at the end of the budget, then shows within a few steps.
+    """
+
+    def attempt(when: str, steps: int, closely: int) -> tuple[Any, bool]:
+        world = WatchedEnv(env, Witness(solution, when, closely), steps, binding=True)
+        return run(world, steps), world.midway
+
+    for steps in (short, *range(1, 10)):  # until one run has to stop in the middle of an episode
+        if attempt(f"In a short run, with `steps` = {steps}, at step", steps, steps)[1]:
+            break
+    return attempt("At step", budget, 1)[0]
 
 
 class Table:
@@ -281,4 +303,4 @@ class Table:
         if fault is faults.UpdateSkipped:
             guards = [guard for x in lines for guard in code.around(x, ast.If)]
             return site.quote([*lines[:1], *guards, *code.exits(site.loops)])
-        return site.quote([*lines, *code.feeding(*lines)])
+        return site.quote([*lines, *code.feeding(*lines, indices=False)])

@@ -17,10 +17,20 @@ from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.counting import too_few
 from rl_helpers.judging.shared.scripted_rules import FickleRule
+from rl_helpers.judging.shared.sites import Site
 from rl_helpers.judging.shared.stepping import STEP, Table, Transition, WatchedEnv, stepwise
 from rl_helpers.judging.shared.witness import Want, brief, legible, same, setting
 
 CLOSELY, SHORT = 60, 10  # steps
+
+
+class EndsEarlier(Misstep):
+    """You let `terminated` change an earlier step of the trace. Only the last step ends the
+    episode."""
+
+
+class ReadsFirstTable(Misstep):
+    """An update reads the table that you were given, not the one that you have changed since."""
 
 
 class OtherTrust(Misstep):
@@ -44,7 +54,8 @@ def _origin(
     aheads |= {f"a bootstrap from entry [{t.state}, {a}]": x for a, x in enumerate(before[t.state])}
     aheads |= {"the mean of the next row": row.mean(), "the sum of the next row": row.sum()}
     aheads |= {"the index of the best action in place of its value": row.argmax()}
-    aheads = {"": usual} | {name: x for name, x in aheads.items() if not same(x, usual)}
+    named = [("", usual), *aheads.items()]
+    aheads = {k: x for i, (k, x) in enumerate(named) if not any(same(x, y) for _, y in named[:i])}
     found = []
     for source, ahead in aheads.items():
         y = r + gamma * ahead
@@ -138,7 +149,7 @@ def _q_learning_run(learn: Solution, env: gym.Env, q: np.ndarray, *arguments: An
         return _moved(table, t, alpha(count()), gamma, table[t.successor].max())
 
     def for_choice(*_: Any) -> list[Want]:
-        if world.now is None:
+        if not world.ready:
             return []
         return [
             _own_row(table, world),
@@ -197,7 +208,7 @@ def watched_guided(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: 
     witness, world = stepwise(learn, env, None, CLOSELY // 2)
 
     def wants(*_: Any) -> list[Want]:
-        if world.now is None:
+        if not world.ready:
             return []
         k = world.episodes - world.midway
         trust = Want(1 - k / episodes, f"the trust of episode k = {k} of {episodes}", OtherTrust)
@@ -220,34 +231,50 @@ def watched_guided(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: 
 def watched_td_zero(learn: Solution, v: np.ndarray, *arguments: Any) -> Any:
     """If the result is wrong, find the shortest beginning of the trace on which it is."""
     states, rewards, terminated, alpha, gamma = arguments
-    first, moves = v.copy(), []
-    tables = [first[:, None]]
-    for t, reward in enumerate(rewards.tolist()):
-        ends = terminated and t + 1 == len(rewards)
-        moves.append(Transition(t + 1, states[t], 0, reward, states[t + 1], ends, False))
-        tables.append(
-            _moved(tables[-1].copy(), moves[-1], alpha, gamma, tables[-1][states[t + 1], 0])
-        )
+    first, length = v.copy(), len(rewards)
+
+    def due(n: int, ends: bool) -> np.ndarray:
+        table = first[:, None].copy()
+        for t in range(n):
+            move = Transition(
+                t, states[t], 0, rewards[t], states[t + 1], ends and t + 1 == n, False
+            )
+            _moved(table, move, alpha, gamma, table[move.successor, 0])
+        return table[:, 0]
+
     result = learn(v, *arguments)
-    if (got := numeric(result)) is None or got.shape != v.shape or same(got, tables[-1]):
+    got = numeric(result)
+    if got is None or got.shape != v.shape or same(got, due(length, terminated)):
         return result
-    for move, before, after in zip(moves, tables, tables[1:]):
-        n = move.number
-        part = states[: n + 1].copy(), rewards[:n].copy(), move.terminated
+    for n, ends in [*((n + 1, False) for n in range(length)), (length, terminated)]:
         try:
+            part = states[: n + 1].copy(), rewards[:n].copy(), ends
             got = np.array(learn(first.copy(), *part, alpha, gamma), dtype=float).reshape(v.shape)
         except Exception:
             break
-        if not same(got, after):
-            i = int(np.argmin(np.isclose(got, after[:, 0])))
-            note(
-                faults.OtherUpdate(
-                    f"If the trace stops after step {n - 1}, your result is right. " * (n > 1)
-                    + f"Step {n} goes from state {move.state} to state {move.successor}"
-                    + f"{' and terminates' * move.terminated}, with reward {move.reward:g}. "
-                    f"Entry {i} is {before[i, 0]:.5g} before it and should be {after[i, 0]:.5g} "
-                    f"after it, but yours is {got[i]:.5g}."
-                )
+        if same(got, after := due(n, ends)):
+            continue
+        before, s, ahead = due(n - 1, False), states[n - 1], states[n]
+        i = int(np.argmin(np.isclose(got, after)))
+        fault, remark = faults.OtherUpdate, ""
+        if ends and i != s:
+            fault = EndsEarlier
+            text = "With `terminated` false, your result for this trace is right. With it true, "
+            text += f"only the last update, of entry {s}, should differ. But entry {i} is "
+            text += f"{got[i]:.5g}, not {after[i]:.5g}."
+        else:
+            text = f"If the trace is cut after step {n - 1}, your result is right. " * (n > 1)
+            text += f"Step {n} goes from state {s} to state {ahead}{' and terminates' * ends}, "
+            text += f"with reward {rewards[n - 1]:g}. Entry {i} is {before[i]:.5g} before it and "
+            text += f"should be {after[i]:.5g} after it, but yours is {got[i]:.5g}."
+        if i == s:
+            move = Transition(n, s, 0, rewards[n - 1], ahead, ends, False)
+            remark = _origin(before[:, None], move, got[i], after[i], alpha, gamma)
+            stale = (
+                _moved(x[:, None].copy(), move, alpha, gamma, first[ahead]) for x in (before, first)
             )
-            break
+            if not remark and any(same(got[i], x[s, 0]) for x in stale):
+                fault = ReadsFirstTable
+        note(Site(learn).result()._replace(remark=remark).on(fault, text))
+        break
     return result

@@ -7,7 +7,7 @@ to the notebook's other functions mostly explains why not: a right loop need not
 import contextlib
 import functools
 import inspect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +25,7 @@ from rl_helpers.judging.shared.logits import softmax
 from rl_helpers.judging.shared.sites import Blame, Site
 
 SHOWN = 8  # numbers of an array
+AUDITED = 4  # calls of one function in one round
 
 
 @dataclass(frozen=True)
@@ -135,17 +136,25 @@ class Witness(contextlib.ExitStack):
         function = getattr(self.solution, "__globals__", {}).get(name)
         if callable(function):
             audited = self.audited(function, name, wants, ahead, then)
-            self.enter_context(replacing(self.solution, name, audited))
+
+            @functools.wraps(function, updated=())
+            def call(*given: Any, **named: Any) -> Any:
+                if not self.attentive:  # the rest of the training need not pay for the watching
+                    self.solution.__globals__[name] = function
+                return audited(*given, **named)
+
+            self.enter_context(replacing(self.solution, name, call))
 
     def audited(
         self, function: Any, name: str, wants: Wants, ahead: int = 0, then: Then | None = None
     ) -> Any:
         """`then` is shown the result of each call that is audited."""
-        signature = inspect.signature(function)
+        signature, calls = inspect.signature(function), Counter[int]()
 
         @functools.wraps(function, updated=())
         def call(*given: Any, **named: Any) -> Any:
-            if not self.attentive:
+            calls[self.round] += 1
+            if not self.attentive or (calls[self.round] > AUDITED and not then):
                 return function(*given, **named)
             arguments = dict(zip(signature.parameters, given))
             if named or len(given) != len(signature.parameters):
@@ -199,7 +208,7 @@ class Witness(contextlib.ExitStack):
         if seen.fault is faults.PartOfBatch:
             return site.blame(*site.loops[:0:-1], *made)
         if seen.fault is faults.BatchGrows:
-            return site.blame(*filter(site.code.sets_up, made))
+            return site.blame(*filter(site.code.sets_up, made), *made)
         stale = site.stale(index, name) if seen.fault is faults.StaleParameters else None
         return stale or site.blame(*made)
 
