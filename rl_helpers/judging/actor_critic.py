@@ -39,8 +39,8 @@ def _batch_wants(steps: Steps, *names: str, **alike: Any) -> list[Want | None]:
     meanings = "the states of this update's steps", "the actions of this update", *names
     kinds = faults.OtherRows, faults.OtherRows, faults.OtherWeights, faults.OtherWeights
     wants = [
-        Want(*column, any_order=True, alike=alike.get(name, tuple))
-        for name, *column in zip(steps._fields, steps, meanings, kinds)
+        Want(column, meaning, kind, any_order=True, alike=alike.get(name, tuple))
+        for name, column, meaning, kind in zip(steps._fields, steps, meanings, kinds)
     ]
     return [None, *wants]
 

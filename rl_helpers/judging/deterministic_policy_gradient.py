@@ -92,7 +92,7 @@ class Rounds:
             if legible(self.acting) and not same(self.acting, self.start[0]):
                 text = f"you act with the gain {brief(self.acting)}, not {brief(self.start[0])}."
                 site = witness.sites.get("the actor")
-                raise witness.says(FirstActorBehaves, text, blame=site and site.blame())
+                raise witness.says(FirstActorBehaves, text, blame=site.blame() if site else None)
             self._noise.append(stretch.actions + self.start[0] * stretch.states)
             if witness.round == CLOSELY // 2:
                 noise = flat(self._noise)[:, None]

@@ -71,40 +71,41 @@ class RenumberedLake(gym.Wrapper):
 
 
 def watched_lake(learn: Solution, env: RenumberedLake, gamma: float, steps: int, rng: Any) -> Any:
-    """Run `learn_frozen_lake`, and note the choice that would explain a poor table."""
+    """Run `learn_frozen_lake`, and note the choices that would explain a poor table."""
     tables: list[Any] = []
-
-    def doubt(fault: type[Misstep], text: str, index: int) -> None:
-        witness.suspect(fault.__name__, witness.sites["q_learning"].sources(index).on(fault, text))
+    found: dict[type[Misstep], tuple[str, int]] = {}  # what was seen, and in which argument
 
     def wants(*given: Any) -> list[Want | None]:
-        _, q, _, alpha, _, asked = (*given, *[None] * 6)[:6]
+        if len(given) < 6:
+            return []
+        q, asked = given[1], given[5]
         witness.round += 1
         if isinstance(asked, int) and env.used + asked > steps:
             text = f"You ask for {asked} steps, when {steps - env.used} of the {steps} are left."
             site = witness.here()
             raise site.blame(*site.loops).on(TooManySteps, text)
         if isinstance(q, np.ndarray) and q.dtype.kind in "iu":
-            doubt(WholeTable, f"The table that you give to `q_learning` holds {q.dtype}.", 1)
-        with contextlib.suppress(Exception):  # its own call will raise the error in its place
-            size = float(alpha(LATE))
-            if not 1.5 / LATE < size < 0.3:
-                text = f"On a pair's visit number {LATE}, your step size is {size:.3g}."
-                sizes.append((LargeSteps if size >= 0.3 else SmallSteps, text, 3))
+            found[WholeTable] = f"The table that you give to `q_learning` holds {q.dtype}.", 1
         return [None, None, None, None, setting("gamma", gamma)]
 
-    sizes: list[tuple[type[Misstep], str, int]] = []
     with Witness(learn, "In call", steps) as witness:
         witness.audit("q_learning", wants, then=tables.append)
         result = learn(env, gamma, steps, rng)
-        if tables and legible(result) and not same(result, tables[-1]):
+        if not tables or len(witness.passed["q_learning"]) < 6:
+            return result
+        if legible(result) and not same(result, tables[-1]):
             witness.suspect("result", witness.result().on(TableLost, "The two tables differ."))
-        if tables and env.used < steps / 2:
-            doubt(ShortTraining, f"You take {env.used} of the {steps} steps.", 5)
-        if tables and env.goals < 10:
-            doubt(Unexplored, f"In {env.used} steps, it gets there {env.goals} time(s).", 2)
-        for size in sizes[:1]:
-            doubt(*size)
+        if env.used < steps / 2:
+            found[ShortTraining] = f"You take {env.used} of the {steps} steps.", 5
+        with contextlib.suppress(Exception):  # a list of step sizes may be shorter
+            if not 1.5 / LATE < (size := float(witness.passed["q_learning"][3](LATE))) < 0.3:
+                text = f"On a pair's visit number {LATE}, your step size is {size:.3g}."
+                found[LargeSteps if size >= 0.3 else SmallSteps] = text, 3
+        if env.goals < 10:
+            found[Unexplored] = f"In training, you reach the goal {env.goals} time(s).", 2
+        for fault, (_, index) in [*found.items()][:1]:
+            text = "\n".join(text for text, _ in found.values())
+            witness.suspect("choices", witness.sites["q_learning"].sources(index).on(fault, text))
     return result
 
 

@@ -127,14 +127,12 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
 
     def for_score(x: Any = None, middle: Any = None, *_: Any) -> list[Want | None]:
         """A baseline hides a score that is taken at another aim."""
-        if legible([x, middle]) and np.size(x) == n and np.ndim(middle) == 0:
-            if abs(np.mean(x) - middle) > 2 * ASTRAY * std / n**0.5:
-                text = f"you give `normal_score` the mean {middle:.3g}, for slides that lie around "
-                site = witness.here()
-                blame = site.stale(1, "mean") or site.sources(1, "mean")
-                elsewhere.append(
-                    witness.says(ScoredElsewhere, f"{text}{np.mean(x):.3g}.", 0, blame)
-                )
+        batch = legible([x, middle]) and np.size(x) == n and np.ndim(middle) == 0
+        if batch and not elsewhere and abs(np.mean(x) - middle) > 2 * ASTRAY * std / n**0.5:
+            text = f"you give `normal_score` the mean {middle:.3g}, for slides that lie around "
+            site = witness.here()
+            blame = site.stale(1, "mean") or site.sources(1, "mean")
+            elsewhere.append(witness.says(ScoredElsewhere, f"{text}{np.mean(x):.3g}.", 0, blame))
         return [None, None, setting("std", std)]
 
     with Witness(learn, "In round", CLOSELY) as witness:
@@ -144,6 +142,6 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
         scorer.confirm_count()
         if elsewhere and not witness.doubt():
             raise elsewhere[0]
-    for rounds in (1, 4):
-        _rehearse(learn, mean, std, rng, rounds)
+        for rounds in (1, 4):
+            _rehearse(learn, mean, std, rng, rounds)
     return result

@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from rl_helpers.checking.finding import Misstep
+from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.stand_ins import watching_method
 from rl_helpers.checking.task import Solution
 from rl_helpers.dqn import Batch, ReplayBuffer, Settings
@@ -160,6 +161,15 @@ def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) 
             choices.confirm(t.state, t.previous, recent, [first])
         keep(result)
 
+    def confirm_table(result: Any) -> None:
+        """Updates may be put off, and made together. If they are not, one table is right."""
+        got, early = numeric(result), witness.doubt(STEP)
+        if got is None or got.shape != phi.shape or np.allclose(got, online.now, 0, 1e-4):
+            return
+        online.confirm(result)
+        if not early or (not backlog.taken and type(early) is faults.OtherUpdate):
+            raise witness.doubt(STEP) or faults.OtherUpdate
+
     online = Table(world, phi, revised)
     with witness:
         choices = Choices(world, epsilon, lambda table, s: features(s) @ table)
@@ -169,12 +179,7 @@ def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) 
         if witness.attentive:
             if backlog.taken:
                 backlog.confirm_end()
-            # Updates may be put off, and made together. If they are not, one table is right.
-            astray = witness.doubt(STEP)
-            online.confirm(result)
-            doubt = witness.doubt(STEP)
-            if doubt and (not astray or (not backlog.taken and type(doubt) is faults.OtherUpdate)):
-                raise doubt
+            confirm_table(result)
     return result
 
 

@@ -116,7 +116,7 @@ class Descent:
             f"The last step left it at {brief(self.vector[part])}."
         )
         site = self.witness.sites.get(name)
-        blame = site and site.blame(*site.ending(), *self.witness.here().calls[:1])
+        blame = site.blame(*site.ending(), *self.witness.here().calls[:1]) if site else None
         return self.witness.says(fault, text, blame=blame)
 
     def confirm_gradient(

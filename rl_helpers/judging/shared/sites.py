@@ -157,6 +157,11 @@ class Site:
         return self._running[-1][0] if self._running else None
 
     @property
+    def variables(self) -> dict[str, Any]:
+        """Those of the function that made the call, which may be a helper."""
+        return self._running[0][0].f_locals if self._running else {}
+
+    @property
     def loops(self) -> list[Any]:
         """Those that were running, outermost first."""
         return [*dict.fromkeys(x for call in self.calls[::-1] for x in self.code.loops(call))]

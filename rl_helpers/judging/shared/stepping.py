@@ -242,9 +242,9 @@ class Table:
 
     def inspect(self, patient: bool = False) -> None:
         """If `patient`, the latest step's update may be still to come."""
-        if not (site := self._witness.sites.get(STEP)) or not site.frame:
+        if not (site := self._witness.sites.get(STEP)):
             return
-        variables = site.frame.f_locals
+        variables = site.variables
         tables = {
             name: x
             for name in (variables if self._names is None else self._names)
@@ -279,7 +279,8 @@ class Table:
         entry, was, right = [*map(int, i)], self.before[i], self.now[i]
         should = f"go from {was:.5g} to {right:.5g}" if due[i] else f"be {right:.5g}"
         text = f"entry {entry} should {should}, but in {name} it is {table[i]:.5g}."
-        fault, remark, t = faults.OtherUpdate, "", self._last
+        fault: type[Misstep] = faults.OtherUpdate
+        remark, t = "", self._last
         moved = np.argwhere(~np.isclose(table, self.before)).tolist()
         if due[i] and not moved:
             ending = t and (t.terminated or t.truncated)

@@ -168,7 +168,7 @@ def _q_learning_run(learn: Solution, env: gym.Env, q: np.ndarray, *arguments: An
         return [latest, *world.wants(world.last), size, setting("gamma", gamma)]
 
     table = Table(world, q, revised, "q_learning_update", "alpha")
-    table.origin = lambda *seen: _origin(*seen, alpha(count()), gamma)
+    table.origin = lambda q, t, got, due: _origin(q, t, got, due, alpha(count()), gamma)
     answered = _held_to_rule(world, table, first=False)
     with witness:
         witness.audit("q_learning_update", for_update)
@@ -256,7 +256,8 @@ def watched_td_zero(learn: Solution, v: np.ndarray, *arguments: Any) -> Any:
             continue
         before, s, ahead = due(n - 1, False), states[n - 1], states[n]
         i = int(np.argmin(np.isclose(got, after)))
-        fault, remark = faults.OtherUpdate, ""
+        fault: type[Misstep] = faults.OtherUpdate
+        remark = ""
         if ends and i != s:
             fault = EndsEarlier
             text = "With `terminated` false, your result for this trace is right. With it true, "
