@@ -18,7 +18,7 @@ from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legibl
 from rl_helpers.networks import Adam, forward
 from rl_helpers.rollouts import Collector, Episode, Policy, Stretch, run_episodes
 
-CLOSELY, FOLLOWED = 4, 24  # updates whose calls are audited, and whose steps are inspected
+CLOSELY, FOLLOWED = 3, 24  # updates whose calls are audited, and whose steps are inspected
 SPARE = 3  # batches that a loop may play for each update, to see how it is doing
 
 
@@ -152,6 +152,7 @@ class Run:
             return self.play(lambda policy: original(policy, length), policy, 0)
 
         collector.collect = collect  # type: ignore[method-assign]
+        self.witness.callback(delattr, collector, "collect")
 
     def audit_draws(self, logits: Callable[[Any, np.ndarray], np.ndarray]) -> None:
         """`logits` maps the parts and some states to those of the actions."""

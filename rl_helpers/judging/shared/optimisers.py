@@ -188,7 +188,8 @@ class Descent:
             if not fewest <= taken <= most:
                 due = most if fewest == most else f"about {(fewest + most) // 2}"
                 text = f"You return after {taken} step(s) of Adam on {name}, where {due} are due."
-                raise too_few(self.witness.sites.get(name), taken).on(faults.StepsMiscounted, text)
+                blame = too_few(self.witness.sites.get(name), taken)
+                raise blame.on(faults.StepsMiscounted, text, self.witness.scene())
         got = flat(result) if legible(result) else self.vector
         if got.size != self.vector.size or np.array_equal(got, self.vector, equal_nan=True):
             return

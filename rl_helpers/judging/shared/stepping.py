@@ -83,15 +83,15 @@ class WatchedEnv(gym.Wrapper):
     def step(self, action: Any) -> Any:
         witness, last = self.witness, self.last
         witness.mark(STEP)
-        if witness.attentive and self.before_step:
-            self.before_step(action)
-        if witness.round == self.budget:
-            raise witness.overrun(faults.TooManySteps, "step", "steps", witness.round, ahead=1)
         if self.midway and self.resets:  # a reset is harmless unless another step follows
             self._object(faults.EarlyReset, "you start a new episode, but the last had not ended.")
         if last and not self.midway and not self.resets:
             flag = "terminated" if last.terminated else "truncated"
             self._object(faults.NoReset, f"you step without a reset, but the last step was {flag}.")
+        if witness.attentive and self.before_step:
+            self.before_step(action)
+        if witness.round == self.budget:
+            raise witness.overrun(faults.TooManySteps, "step", "steps", witness.round, ahead=1)
         state, reward, terminated, truncated, info = self.env.step(action)
         witness.round += 1
         previous = last._replace(previous=None) if last and witness.attentive else None
