@@ -13,7 +13,9 @@ from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.actor_critic_run import (
+    REHEARSED,
     Rows,
+    unblank,
     Run,
     Steps,
     actor_critic_run,
@@ -27,7 +29,6 @@ from rl_helpers.networks import Adam, each_array, forward
 from rl_helpers.rollouts import Stretch
 
 CALLS = "episode_weights", "gae_advantages", "actor_critic_loss", "entropy_loss"
-REHEARSED = 3  # updates
 SLIPS = (
     *(faults.TruncationIgnored, faults.TruncationTerminates, faults.FlagsSwapped),
     *(faults.RawWeights, faults.StandardisedTargets, faults.AdvantagesAsTargets),
@@ -56,22 +57,10 @@ def _as_passed(run: Run, gradient: Callable[[Steps], Any]) -> dict[Known, Any]:
     return {(faults.RowsMisaligned,): gradient(steps)} if fit else {}
 
 
-def _start(learn: Solution, networks: Any, optimiser: Adam, updates: int, confirm: Any) -> Run:
-    run = actor_critic_run(learn, networks, optimiser, updates, confirm)
-    if updates == REHEARSED:
-        run.witness.scene = lambda: f"This was a short run, with `updates` = {updates}."
-    return run
-
-
-def _unblank(networks: Any, optimiser: Adam, rng: Any) -> tuple[Any, Adam]:
-    """For a rehearsal. While all values are 0, too many faults give the same numbers."""
-    return each_array(lambda x: rng.normal(0, 0.5, x.shape), networks), Adam(optimiser.alpha)
-
-
 def watched_episodic(learn: Solution, *arguments: Any) -> Any:
     """Rehearse `episodic_actor_critic`, with another `n`. Then run it."""
     envs, networks, optimiser, n, baseline, gamma, _, rng = arguments
-    others = _unblank(networks, optimiser, rng)
+    others = unblank(networks, optimiser, rng)
     _episodic(learn, envs, *others, n + 1, baseline, gamma, REHEARSED, rng)
     return _episodic(learn, *arguments)
 
@@ -124,7 +113,7 @@ def _episodic(learn: Solution, *arguments: Any) -> Any:
         meanings = "the weights of those steps", "the targets of those steps"
         return _batch_wants(batch(Rows.of(episodes)), *meanings, states=states)
 
-    run = _start(learn, networks, optimiser, updates, confirm)
+    run = actor_critic_run(learn, networks, optimiser, updates, confirm)
     with run.witness:
         run.follow_episodes()
         run.witness.audit("episode_weights", for_weights)
@@ -158,7 +147,7 @@ def _gradient_with(kinds: Known, networks: Any, h: Stretch, *settings: float) ->
 def watched_actor_critic(learn: Solution, *arguments: Any) -> Any:
     """Rehearse `actor_critic`. Then run it."""
     collector, networks, optimiser, _, rng, *settings = arguments
-    others = _unblank(networks, optimiser, rng)
+    others = unblank(networks, optimiser, rng)
     _in_stretches(learn, collector, *others, REHEARSED, rng, *settings)
     return _in_stretches(learn, *arguments)
 
@@ -228,7 +217,7 @@ def _in_stretches(learn: Solution, *arguments: Any) -> Any:
         want = Want(logits, "the actor's logits", also=(log_softmax(logits),), any_order=True)
         return [want if logits.any() else None, setting("beta", beta)]
 
-    run = _start(learn, networks, optimiser, updates, confirm)
+    run = actor_critic_run(learn, networks, optimiser, updates, confirm)
     with run.witness:
         run.follow(collector, length)
         run.witness.audit("gae_advantages", for_advantages)

@@ -24,7 +24,8 @@ from rl_helpers.judging.shared.witness import (
     setting,
 )
 
-CLOSELY = 4  # iterations
+CLOSELY = 3  # iterations
+CROWD = 320  # candidates in a short run
 TEMPERATURES = np.geomspace(4, 1, 30)  # of the walk that is followed
 CALLS = "sample_population", "select_elites", "refit_gaussian"
 
@@ -32,6 +33,10 @@ CALLS = "sample_population", "select_elites", "refit_gaussian"
 class OtherElites(Misstep):
     """Your mean and σ are not fitted to the elites of the latest population: its candidates with
     the highest scores, and none from an earlier one."""
+
+
+class OldCandidates(Misstep):
+    """Not all of your candidates are fresh draws. Each iteration draws them all anew."""
 
 
 class OtherResult(Misstep):
@@ -71,8 +76,44 @@ def in_any_order(function: Callable[..., Any], *arguments: Any) -> Any:
     return result if rows is None or rows.ndim != 2 else rows[np.lexsort(rows.T[::-1])]
 
 
+def _other_fit(
+    got: np.ndarray, population: np.ndarray, scores: np.ndarray, elites: np.ndarray, floor: float
+) -> str:
+    """The slips in choosing and fitting the elites that give this mean and σ, if any do."""
+    order = np.argsort(scores)
+    choices = {
+        "": elites,
+        "the worst candidates for elites": population[order[: len(elites)]],
+        "the whole population for elites": population,
+    }
+    for choice, rows in choices.items():
+        spread = rows.std(axis=0)
+        spreads = {
+            "": spread.clip(floor),
+            "no floor": spread,
+            "the floor added": spread + floor,
+            "the floor as a ceiling": spread.clip(None, floor),
+            "the variance for σ": (spread**2).clip(floor),
+            "a division by one less than the number of elites": rows.std(axis=0, ddof=1).clip(floor),
+        }
+        for form, std in spreads.items():
+            if same(got, (rows.mean(axis=0), std)):
+                return f"That is the fit with {' and '.join(filter(None, [choice, form]))}."
+    best = same(got[0], population[order[-1]])
+    return "Your mean is the best single candidate." * best
+
+
 def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
-    """Run `cross_entropy_method`, and confirm that it returns the fit to its last elites."""
+    """Run `cross_entropy_method`, after short runs whose crowds show their distribution well."""
+    mean, std, _, _, _, min_std, rng = arguments
+    for iterations in (1, 2):
+        start = np.array(mean), np.array(std)
+        _search(search, evaluate, *start, iterations, CROWD, CROWD // 8, min_std, rng)
+    return _search(search, evaluate, *arguments)
+
+
+def _search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
+    """Confirm that it returns the fit to its last elites."""
     mean, std, iterations, n_candidates, n_elites, min_std, _ = arguments
     fit: Any = mean, std  # None where a tie leaves the elites open
     latest: list[np.ndarray] = []  # the population, its scores and its elites
@@ -89,6 +130,9 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
                 raise doubt
             drawn.clear()
             noise = population - fit[0]
+            if np.isin(population, flat([fit[0], *latest[:1]])).all(axis=1).any() and noise.any():
+                text = "your population holds the mean, or a candidate of the last iteration."
+                raise witness.says(OldCandidates, text, blame=scorer.drawing())
             if found := abnormal("candidates", noise, fit[1], "the current mean"):
                 stale = not abnormal("", population - mean, std, "")
                 raise witness.doubt(*CALLS) or witness.says(*found, blame=scorer.drawing(stale))
@@ -127,6 +171,11 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
         return [elites, setting("min_std", min_std)]
 
     with Witness(search, "In iteration", CLOSELY) as witness:
+        if n_candidates == CROWD:
+            witness.scene = lambda: (
+                f"This was a short run, with `iterations` = {iterations}, `n_candidates` = {CROWD} "
+                f"and `n_elites` = {n_elites}."
+            )
         scorer = Scorer(witness, n_candidates, ("iterations", iterations), inspect)
         witness.audit("sample_population", for_sample, ahead=1, then=drawn.append)
         witness.audit("select_elites", for_select)
@@ -145,6 +194,7 @@ def watched_search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
                     f"{brief(fit[1])}. You return {brief(got[0])} and {brief(got[1])}."
                 )
                 blame = witness.result(int(same(got[0], fit[0])))
+                blame = blame._replace(remark=_other_fit(got, *latest, min_std))
                 raise witness.doubt() or witness.says(OtherResult, text, blame=blame)
     return result
 

@@ -9,7 +9,7 @@ from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.task import Solution
 from rl_helpers.harbour import Harbour
-from rl_helpers.judging.shared.actor_critic_run import Rows, Run
+from rl_helpers.judging.shared.actor_critic_run import REHEARSED, Rows, Run, unblank
 from rl_helpers.judging.shared.draws import abnormal
 from rl_helpers.judging.shared.logits import log_softmax, softmax
 from rl_helpers.judging.shared.loop_faults import OtherNoise, OtherRows, OtherWeights
@@ -18,7 +18,7 @@ from rl_helpers.judging.shared.witness import Want, Wants, flat, setting
 from rl_helpers.mdp import MDP
 from rl_helpers.worlds.trail import every_trace
 
-COMPARED = 8  # first updates whose gradients, like the last one's, are compared with the right ones
+COMPARED = 4  # first updates whose gradients, like the last one's, are compared with the right ones
 ASKED = 200  # times that a wrong policy is asked again
 CALLS = "reinforce_weights", "reinforce_loss", "gaussian_log_policy"
 
@@ -119,9 +119,18 @@ def _weights(rows: Rows, gamma: float) -> np.ndarray:
     return np.repeat(so_far[ends], ends - starts) - so_far[:-1]
 
 
+def _rehearsed(watched: Callable[..., Any], learn: Solution, *arguments: Any) -> Any:
+    envs, params, optimiser, gamma, _, rng = arguments
+    watched(learn, envs, *unblank(params, optimiser, rng), gamma, REHEARSED, rng)
+    return watched(learn, *arguments)
+
+
 def watched_reinforce(learn: Solution, *arguments: Any) -> Any:
     """Run `reinforce`, and confirm its actions and its gradients."""
+    return _rehearsed(_reinforce, learn, *arguments)
 
+
+def _reinforce(learn: Solution, *arguments: Any) -> Any:
     def confirm_draws(run: Run, rows: Rows) -> None:
         run.confirm_draws(rows.states, rows.actions)
 
@@ -157,7 +166,10 @@ def _misdrawn(run: Run, states: np.ndarray, fault: type[Misstep], text: str) -> 
 
 def watched_gaussian(learn: Solution, *arguments: Any) -> Any:
     """Run `gaussian_reinforce`, and confirm its actions and its gradients."""
+    return _rehearsed(_gaussian, learn, *arguments)
 
+
+def _gaussian(learn: Solution, *arguments: Any) -> Any:
     def confirm_draws(run: Run, rows: Rows) -> None:
         gain, log_std = run.start
         noise = rows.actions - rows.states @ gain

@@ -77,6 +77,8 @@ def _rehearse(learn: Solution, mean: float, std: float, rng: Any, rounds: int) -
     }
     fitting = [name for name, x in factors.items() if abs(step / due / x - 1) < 0.05]
     remark = f"That is the right step times {fitting[0]}." if len(fitting) == 1 else ""
+    if rounds > 1:
+        remark = "With `updates` = 1 it is right, so look at what later rounds do differently."
     raise Blame(sites[0].result().where, remark).on(
         AimDescends if abs(step + due) < 0.15 * due else OtherAim,
         f"With `updates` = {rounds}, `alpha` = {alpha}, `n_samples` = {n} and points that rise "

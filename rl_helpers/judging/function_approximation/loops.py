@@ -15,7 +15,7 @@ from rl_helpers.dqn import Batch, ReplayBuffer, Settings
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.optimisers import Descent, Frozen, Span, agrees
 from rl_helpers.judging.shared.sites import Blame, Site
-from rl_helpers.judging.shared.stepping import STEP, Table, Transition, WatchedEnv, rehearsed
+from rl_helpers.judging.shared.stepping import GREEDY, STEP, Table, Transition, WatchedEnv, rehearsed
 from rl_helpers.judging.shared.witness import Want, brief, flat, legible, same, setting
 from rl_helpers.networks import Network, forward
 
@@ -42,6 +42,10 @@ class OtherReplay(Misstep):
 
 class ActsOnOtherValues(Misstep):
     """You do not choose actions by the latest parameters' values of the current state."""
+
+
+class NotGreedy(Misstep):
+    """Your actions are not ε-greedy: you leave the best action even when `epsilon` is 0."""
 
 
 class Backlog:
@@ -85,7 +89,7 @@ class Choices:
 
     def __init__(self, env: WatchedEnv, epsilon: float, values: Callable[..., Any]) -> None:
         """`values` maps some parameters and a state to those of the actions."""
-        self._env, self._of = env, values
+        self._env, self._of, self._epsilon = env, values, epsilon
         self._witness = witness = env.witness
         self._values: dict[int, tuple[np.ndarray, Site]] = {}
 
@@ -98,6 +102,16 @@ class Choices:
             return [None, setting("epsilon", epsilon, binding=True)]
 
         witness.audit("choose_action", wants, ahead=1)
+
+    def confirm_greedy(self, t: Transition, allowed: list[Any]) -> None:
+        """For a loop that makes its own choice, or does not take the one that it was given."""
+        if self._epsilon or not legible(t.action):
+            return
+        rows = [self._of(params, t.state) for params in allowed]
+        if not any(same(row[t.action], row.max()) for row in rows):
+            text = f"`epsilon` is 0, but you take action {t.action}, which is not the best."
+            blame = self._witness.here().sources(0)
+            raise self._witness.doubt(STEP) or self._witness.says(NotGreedy, text, blame=blame)
 
     def confirm(
         self, state: Any, last: Transition | None, allowed: list[Any], older: list[Any]
@@ -125,10 +139,12 @@ class Choices:
 
 def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any) -> Any:
     """Run `linear_q_learning`, and confirm its steps, what it learns from and what it acts on."""
-    phi, budget, *rest = arguments
+    phi, budget, alpha, gamma, epsilon, rng = arguments
 
     def run(world: WatchedEnv, steps: int) -> Any:
-        return _linear(learn, world, features, phi if steps == budget else phi.copy(), steps, *rest)
+        first = phi if steps == budget else rng.normal(size=phi.shape).round(1)
+        settings = alpha, gamma, epsilon * (steps > GREEDY), rng
+        return _linear(learn, world, features, first, steps, *settings)
 
     return rehearsed(learn, env, budget, SHORT // 3, run)
 
@@ -138,9 +154,12 @@ def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) 
     witness, first = world.witness, phi.copy()
     backlog = Backlog(world, "semi_gradient_step", TooManyUpdates, TooFewUpdates, describe=features)
     weights: list[tuple[int, np.ndarray]] = []  # given to an update or returned by it, by step
+    tables: list[np.ndarray] = []  # that updates at every step lead to
 
     def revised(table: np.ndarray, t: Transition) -> np.ndarray:
         backlog.add(t)
+        tables.append(table.copy())
+        choices.confirm_greedy(t, [*tables, *(x for _, x in weights)])
         x, ahead = features(t.state), 0 if t.terminated else (features(t.successor) @ table).max()
         table[:, t.action] += alpha * (t.reward + gamma * ahead - x @ table[:, t.action]) * x
         return table
@@ -150,10 +169,11 @@ def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) 
             weights.append((witness.round, np.array(table)))
 
     def wants(table: Any, *given: Any) -> list[Want | None]:
+        start = None if weights else setting("phi", first, binding=True)
         keep(table)
         transition = backlog.wants(*given)
         discount = setting("gamma", gamma, binding=not backlog.taken.terminated)
-        return [None, *transition, setting("alpha", alpha, binding=True), discount]
+        return [start, *transition, setting("alpha", alpha, binding=True), discount]
 
     def updated(result: Any) -> None:
         t = backlog.taken
@@ -189,7 +209,8 @@ def watched_dqn(
     """Run `train_dqn`, and confirm what it stores, what it acts on, and each step of Adam."""
 
     def run(world: WatchedEnv, steps: int) -> Any:
-        return _dqn(train, world, network, replace(settings, steps=steps), rng)
+        epsilon = settings.epsilon * (steps > GREEDY)
+        return _dqn(train, world, network, replace(settings, steps=steps, epsilon=epsilon), rng)
 
     return rehearsed(train, env, settings.steps, SHORT, run)
 
@@ -274,7 +295,11 @@ def _dqn(train: Solution, world: WatchedEnv, network: Network, settings: Setting
         drawn = Want(batches[0], "the batch that you have just drawn") if batches else None
         return [latest, None, drawn, setting("gamma", settings.gamma)]
 
-    world.before_step, world.after_step = acting, backlog.add
+    def acted(t: Transition) -> None:
+        backlog.add(t)
+        choices.confirm_greedy(t, [descent.now[0], *(params for _, params in frozen.versions)])
+
+    world.before_step, world.after_step = acting, acted
     with (
         witness,
         watching_method(ReplayBuffer, "add", added),

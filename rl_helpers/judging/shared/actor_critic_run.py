@@ -15,10 +15,11 @@ from rl_helpers.judging.shared.logits import log_softmax, softmax
 from rl_helpers.judging.shared.optimisers import Descent, Span
 from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legible
-from rl_helpers.networks import Adam, forward
+from rl_helpers.networks import Adam, each_array, forward
 from rl_helpers.rollouts import Collector, Episode, Policy, Stretch, run_episodes
 
 CLOSELY, FOLLOWED = 3, 24  # updates whose calls are audited, and whose steps are inspected
+REHEARSED = 3  # updates of a short run
 SPARE = 3  # batches that a loop may play for each update, to see how it is doing
 
 
@@ -101,6 +102,8 @@ class Run:
     ) -> None:
         self.witness = Witness(solution, "In update", CLOSELY)
         self.witness.round = 1
+        if updates <= REHEARSED:
+            self.witness.scene = lambda: f"This was a short run, with `updates` = {updates}."
         self.descent = Descent(self.witness, parts, [optimiser.alpha] * len(parts), self._stepped)
         self.batches: list[Any] = []  # played since the last update
         self.start = self.descent.first  # the parameters that played them
@@ -251,6 +254,15 @@ class Run:
         due = self.updates * self._steps_each
         self.descent.confirm_end(result, due, due)
         return result
+
+
+def unblank(params: Any, optimiser: Adam, rng: np.random.Generator) -> tuple[Any, Adam]:
+    """Parameters and an optimiser for a short run. From zeros, many faults look alike."""
+
+    def draw(x: np.ndarray) -> np.ndarray:
+        return rng.uniform(0.4, 0.8, x.shape) * rng.choice([-1, 1], x.shape)
+
+    return each_array(draw, params), Adam(optimiser.alpha)
 
 
 def actor_critic_run(learn: Solution, networks: Any, *rest: Any, **options: Any) -> Run:

@@ -27,6 +27,9 @@ def abnormal(
         return faults.SharedNoise, f"many of your {what} have the very same noise."
     if np.all(squares >= n - room) and np.all(squares <= n + room + 54):
         return None
+    if np.abs(z.mean(axis=0)).max() > 7 * z.std(axis=0).max() / n**0.5:
+        offset = brief(np.squeeze(noise.mean(axis=0)).round(3))
+        return faults.OtherNoise, f"your {what} are not centred on {centre}, but {offset} from it."
     spread, std = (np.squeeze(x) for x in (np.sqrt(squares / n) * std, std))
     text = (
         f"your {what} lie at a typical distance of {brief(spread.round(3))} from {centre}. "

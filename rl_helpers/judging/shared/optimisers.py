@@ -134,14 +134,15 @@ class Descent:
         known = [
             kinds
             for kinds, other in lookalikes().items()
-            if agrees(got, flat(other)[slice(*span)], tighter=10)
+            if agrees(got, near := flat(other)[slice(*span)])
+            and np.linalg.norm(got - near) < 0.005 * np.linalg.norm(got - whole[slice(*span)])
         ]
         fewest = [kinds for kinds in known if len(kinds) == min(map(len, known))]
         padded = whole.copy()
         padded[slice(*span)] = got
         name, part = max(
             ((name, slice(*x)) for name, x in self.parts.items()),
-            key=lambda pair: not agrees(padded[pair[1]], whole[pair[1]]),
+            key=lambda x: (not agrees(padded[x[1]], whole[x[1]]), not padded[x[1]].any()),
         )
         raise self.disputed(
             name, padded[part], whole[part], topics, fewest[0] if len(fewest) == 1 else ()
@@ -207,10 +208,10 @@ def _spans(sizes: Iterable[int]) -> list[Span]:
     return [*pairwise(accumulate(sizes, initial=0))]
 
 
-def agrees(got: np.ndarray, right: np.ndarray, tighter: float = 1) -> bool:
+def agrees(got: np.ndarray, right: np.ndarray) -> bool:
     """Where the right gradient has overflowed, nothing is held against a loop."""
     size = np.linalg.norm(right)
-    return not np.isfinite(size) or np.linalg.norm(got - right) * tighter <= 1e-6 + 3e-4 * size
+    return not np.isfinite(size) or np.linalg.norm(got - right) <= 1e-6 + 3e-4 * size
 
 
 class Frozen:

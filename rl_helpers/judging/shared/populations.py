@@ -67,14 +67,14 @@ class Scorer:
         done = self._witness.round or self._singles // self._size
         if not done and self._other:
             text = f"You have {self._other} draws scored at once, not {self._size}."
-            raise self.drawing().on(faults.OtherBatchSize, text)
+            raise self.drawing().on(faults.OtherBatchSize, text, self._witness.scene())
         if done < self._rounds:
             text = f"You have {done} different batch(es) scored, where {self._rounds} are due."
             site = self._witness.sites.get(SCORING)
             blame = too_few(site, done)
             if site and site.loops and done == 1 and self._calls >= self._rounds:
                 blame = self.drawing()._replace(fault=NotRedrawn)
-            raise blame.on(faults.TooFewBatches, text)
+            raise blame.on(faults.TooFewBatches, text, self._witness.scene())
 
     def drawing(self, stale: bool = False) -> Blame:
         """The lines that make the draws. If `stale`, the first distribution would explain them."""

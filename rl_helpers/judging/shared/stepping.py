@@ -18,6 +18,7 @@ from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, brief, same
 
 IDLE_RESETS = 50
+GREEDY = 10  # steps, at most, of the runs in which a learner is told not to explore
 STEP, RESET = "step", "reset"  # the names of their sites, and the topic of doubts about steps
 
 
@@ -205,8 +206,10 @@ def rehearsed(
         world = WatchedEnv(env, Witness(solution, when, closely), steps, binding=True)
         return run(world, steps), world.midway
 
-    for steps in (short, *range(1, 10)):  # until one run has to stop in the middle of an episode
-        if attempt(f"In a short run, with `steps` = {steps}, at step", steps, steps)[1]:
+    cut = False  # whether a run has had to stop in the middle of an episode
+    for steps in (short, *range(GREEDY, 1, -1)):
+        cut |= attempt(f"In a short run, with `steps` = {steps}, at step", steps, steps)[1]
+        if cut and steps <= GREEDY:
             break
     return attempt("At step", budget, 1)[0]
 

@@ -330,4 +330,5 @@ def brief(value: Any) -> str:
 def summary(x: np.ndarray) -> str:
     if not x.size:
         return "no numbers"
-    return f"{x.size} numbers with mean {round(x.mean(), 9) + 0:.3g} and spread {x.std():.3g}"
+    mean = round(x.mean(), 9) + 0
+    return f"{x.size} numbers from {x.min():.3g} to {x.max():.3g}, with mean {mean:.3g}"
