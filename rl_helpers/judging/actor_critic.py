@@ -15,17 +15,17 @@ from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.actor_critic_run import (
     REHEARSED,
     Rows,
-    unblank,
     Run,
     Steps,
     actor_critic_run,
     from_stretch,
     linear_gradient,
+    unblank,
 )
 from rl_helpers.judging.shared.logits import log_softmax
 from rl_helpers.judging.shared.optimisers import Known, Span, agrees
 from rl_helpers.judging.shared.witness import Want, flat, legible, setting
-from rl_helpers.networks import Adam, each_array, forward
+from rl_helpers.networks import forward
 from rl_helpers.rollouts import Stretch
 
 CALLS = "episode_weights", "gae_advantages", "actor_critic_loss", "entropy_loss"

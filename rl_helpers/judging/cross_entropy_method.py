@@ -1,6 +1,7 @@
 """Probes for the cross-entropy method and for annealing."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -77,7 +78,7 @@ def in_any_order(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _other_fit(
-    got: np.ndarray, population: np.ndarray, scores: np.ndarray, elites: np.ndarray, floor: float
+    got: np.ndarray, floor: float, population: np.ndarray, scores: np.ndarray, elites: np.ndarray
 ) -> str:
     """The slips in choosing and fitting the elites that give this mean and σ, if any do."""
     order = np.argsort(scores)
@@ -86,19 +87,22 @@ def _other_fit(
         "the worst candidates for elites": population[order[: len(elites)]],
         "the whole population for elites": population,
     }
-    for choice, rows in choices.items():
-        spread = rows.std(axis=0)
-        spreads = {
-            "": spread.clip(floor),
-            "no floor": spread,
-            "the floor added": spread + floor,
-            "the floor as a ceiling": spread.clip(None, floor),
-            "the variance for σ": (spread**2).clip(floor),
-            "a division by one less than the number of elites": rows.std(axis=0, ddof=1).clip(floor),
-        }
-        for form, std in spreads.items():
-            if same(got, (rows.mean(axis=0), std)):
-                return f"That is the fit with {' and '.join(filter(None, [choice, form]))}."
+    spreads: dict[str, Any] = {
+        "": np.std,
+        "the variance for σ": np.var,
+        "a division by one less than the number of elites": functools.partial(np.std, ddof=1),
+    }
+    floors: dict[str, Any] = {
+        "": np.maximum,
+        "no floor": lambda std, _: std,
+        "the floor added": np.add,
+        "the floor as a ceiling": np.minimum,
+    }
+    for slips in itertools.product(choices, spreads, floors):
+        rows = choices[slips[0]]
+        std = floors[slips[2]](spreads[slips[1]](rows, axis=0), floor)
+        if same(got, (rows.mean(axis=0), std)):
+            return f"That is the fit with {' and '.join(filter(None, slips))}."
     best = same(got[0], population[order[-1]])
     return "Your mean is the best single candidate." * best
 
@@ -194,7 +198,7 @@ def _search(search: Solution, evaluate: Any, *arguments: Any) -> Any:
                     f"{brief(fit[1])}. You return {brief(got[0])} and {brief(got[1])}."
                 )
                 blame = witness.result(int(same(got[0], fit[0])))
-                blame = blame._replace(remark=_other_fit(got, *latest, min_std))
+                blame = blame._replace(remark=_other_fit(got, min_std, *latest))
                 raise witness.doubt() or witness.says(OtherResult, text, blame=blame)
     return result
 

@@ -33,7 +33,12 @@ from grading.inputs.value_learning import (
     step_size,
 )
 from rl_helpers.figures.drawing.canvas import compare_curves
-from rl_helpers.judging.q_learning import RenumberedLake, chance_of_goal, chance_when_renumbered
+from rl_helpers.judging.q_learning import (
+    RenumberedLake,
+    chance_of_goal,
+    chance_when_renumbered,
+    watched_lake,
+)
 from rl_helpers.judging.shared.scripted_rules import best_then_least_tried, one_over_n_plus_one
 from rl_helpers.judging.shared.table_loops import watched_q_learning, watched_td_zero
 
@@ -686,6 +691,7 @@ def lake_cases(rng: Rng) -> Iterator[Case]:
 LAKE = Learner(
     "learn_frozen_lake",
     cases=lake_cases,
+    probe=watched_lake,
     wrong={
         "untrained": "return np.zeros((16, 4))",
         "sign-flipped": {"return q_learning": "return -q_learning"},
@@ -694,6 +700,7 @@ LAKE = Learner(
             "0.5": "0.0",
         },
         "integer table": {"(16, 4), 0.5": "(16, 4), 1"},
+        "never settles": {"n**-0.7": "1.0"},
         "no future": {"gamma, steps": "0.0, steps"},
     },
     variants=[

@@ -362,7 +362,7 @@ def choose_action(values: np.ndarray, epsilon: float, rng: np.random.Generator) 
 r"""
 Q-learning with linear features
 
-Starting from the weights `phi`, take `steps` steps in `env` with `choose_action`, learn from each with `semi_gradient_step`, and return the final weights. `features(state)` gives $x(s)$ for one state. Reset the environment at the start, and whenever an episode is terminated or truncated; only termination removes the bootstrap.
+Starting from the weights `phi`, take `steps` steps in `env` with `choose_action`, learn from each with `semi_gradient_step`, and return the final weights. `features(state)` gives $x(s)$ for one state. Reset the environment at the start, and whenever an episode is terminated or truncated; only termination removes the bootstrap. The steps may run out in the middle of an episode. You may apply each update at once or, as the notes do, add up an episode's.
 
 The check follows your steps on a small problem whose $Q^*$ the features can express. It then measures **accuracy**, on a scale where all zeros score 0 and $Q^*$ scores 1. You need 0.95, which means removing 95% of the root-mean-square error.
 """

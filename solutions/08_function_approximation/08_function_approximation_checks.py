@@ -503,6 +503,13 @@ LINEAR = Learner(
         "never-explores": {"phi, epsilon": "phi, 0"},
         "resets-every-step": {" if terminated or truncated else x_next": ""},
         "one-step-short": {"range(steps)": "range(1, steps)"},
+        "greedy-at-the-end": {"for _": "for t", "phi, epsilon": "phi, epsilon * (t < steps - 5)"},
+        "last-step-unlearned": {"for _": "for t", "phi = semi": "if t < steps - 1: phi = semi"},
+        "finishes-its-episode": {
+            "for _ in range(steps)": "for t in range(2 * steps)",
+            "    x = features(env": "    if t >= steps - 1 and (terminated or truncated): break\n"
+            "    x = features(env",
+        },
         "too-many-steps": {"range(steps)": "range(steps + 1)"},
         "learns-at-episode-ends": {"phi = semi": "if terminated or truncated: phi = semi"},
         "acts-on-first-weights": {"for _ in": "first = phi\nfor _ in", "x @ phi": "x @ first"},
@@ -524,7 +531,7 @@ LINEAR = Learner(
         """
         while steps > 0:  # one update for each episode, as in the notes
             s, change, done = env.reset()[0], 0, False
-            while not done:
+            while not done and steps:
                 a = choose_action(features(s) @ phi, epsilon, rng)
                 t, r, ended, cut, _ = env.step(a)
                 new = semi_gradient_step(phi, features(s), a, r, features(t), ended, alpha, gamma)
@@ -755,6 +762,11 @@ DQN = Learner(
             "next_state, terminated)": "next_state, terminated or truncated)"
         },
         "never-terminates": {"next_state, terminated)": "next_state, False)"},
+        "renewed-only-when-learning": {
+            "if step % settings.copy": "if step % settings.learn_every == step % settings.copy"
+        },
+        "never-renewed-when-learning": {"if step % settings.copy": "elif step % settings.copy"},
+        "learns-a-step-early": {"step % settings.learn": "(step + 1) % settings.learn"},
         "never-renewed": {"step % settings.copy_every == 0": "False"},
         "no-target-network": {"(network, target_network,": "(network, network,"},
         "state-not-advanced": {"else next_state": "else state"},
@@ -788,7 +800,7 @@ DQN = Learner(
         memory, t = ReplayBuffer(settings.capacity), 0
         while t < settings.steps:
             (s, _), done = env.reset(), False
-            while not done:
+            while not done and t < settings.steps:
                 a = choose_action(forward(network, s[None])[0], settings.epsilon, rng)
                 s2, r, terminated, truncated, _ = env.step(a)
                 memory.add(s, a, r, s2, terminated)

@@ -373,7 +373,7 @@ REINFORCE
 
 Starting from `theta`, make `updates` updates, and return the last parameters. For each update, play one episode in every copy of `envs`, drawing actions from the current policy, and take one step down the surrogate loss with `theta = optimiser.descend(theta, gradient)`. The states that `envs` returns are already features, so the logits are `states @ theta`.
 
-The check uses two longer trails with their states and actions shuffled. It compares your gradients with that of the surrogate loss, which is divided by the number of episodes, and then computes your policy's $J$ exactly. It must get 85% of the way from the uniform policy to the optimal one.
+The check uses two longer trails with their states and actions shuffled. It compares your gradients with that of the surrogate loss, which is divided by the number of episodes; you may subtract one constant from all the weights, but not rescale them. It then computes your policy's $J$ exactly. It must get 85% of the way from the uniform policy to the optimal one.
 """
 
 

@@ -779,6 +779,7 @@ TRAIN = Learner(
         "untrained": "return theta, phi",
         "sign-flipped": {"grad(dpg_actor_loss)": "-grad(dpg_actor_loss)"},
         "never-renewed": {"i % settings.copy_every == 0": "i == 0"},
+        "renewed-a-round-late": {"copy_every == 0": "copy_every == 1 or i == 0"},
         "never-frozen": {"theta, frozen": "theta, phi"},
         "critic-not-kept": {"phi = critic_adam": "critic_adam"},
         "actor-follows-frozen": {"(theta, phi, actor": "(theta, frozen, actor"},
@@ -797,7 +798,6 @@ TRAIN = Learner(
         },
     },
     variants=[
-        {"i % settings.copy_every == 0": "i == 0 or (i + 1) % settings.copy_every == 0"},
         """
         from autograd import value_and_grad
         for _ in progress(range(settings.rounds // settings.copy_every)):

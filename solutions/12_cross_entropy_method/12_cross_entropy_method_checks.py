@@ -564,7 +564,9 @@ def walk_law(fault: str = "", coin: float | None = None) -> Callable[..., Law]:
             before, chances = chances, defaultdict(float)
             for ((here, best), chance), move in itertools.product(before.items(), (-1, 1)):
                 there = (here + move) % size
-                rise = objective(there) - objective(first if fault == "stale" else here)
+                rise = objective(there) - objective(
+                    {"stale": first, "record": best}.get(fault, here)
+                )
                 rise *= -1 if fault == "downhill" else 1
                 p = np.exp(min(rise, 0) / (temperatures[0] if fault == "uncooled" else tau))
                 p = {"greedy": float(rise >= 0), "inverted": 1 - p}.get(fault, p)
@@ -620,6 +622,13 @@ ANNEAL = Sampler(
             "current score changes too.",
             {"theta, current = candidate, proposed": "theta = candidate"},
             walk_law("stale"),
+        ),
+        Mistake(
+            "record-score",
+            "You compare every proposal with the best score so far. When the walk accepts a loss, "
+            "the current score falls too.",
+            {"= candidate, proposed": "= candidate, max(current, proposed)"},
+            walk_law("record"),
         ),
         Mistake(
             "never-cools",

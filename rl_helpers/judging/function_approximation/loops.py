@@ -15,11 +15,18 @@ from rl_helpers.dqn import Batch, ReplayBuffer, Settings
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.optimisers import Descent, Frozen, Span, agrees
 from rl_helpers.judging.shared.sites import Blame, Site
-from rl_helpers.judging.shared.stepping import GREEDY, STEP, Table, Transition, WatchedEnv, rehearsed
+from rl_helpers.judging.shared.stepping import (
+    GREEDY,
+    STEP,
+    Table,
+    Transition,
+    WatchedEnv,
+    rehearsed,
+)
 from rl_helpers.judging.shared.witness import Want, brief, flat, legible, same, setting
 from rl_helpers.networks import Network, forward
 
-SHORT = 140  # steps: dozens of episodes, and three renewals of a target network
+SHORT = 46  # steps, of a dozen episodes or more
 PATIENCE = 30  # steps for which a loop may put off its learning, as to the end of an episode
 
 
@@ -146,7 +153,7 @@ def watched_linear(learn: Solution, env: gym.Env, features: Any, *arguments: Any
         settings = alpha, gamma, epsilon * (steps > GREEDY), rng
         return _linear(learn, world, features, first, steps, *settings)
 
-    return rehearsed(learn, env, budget, SHORT // 3, run)
+    return rehearsed(learn, env, budget, SHORT, run)
 
 
 def _linear(learn: Solution, world: WatchedEnv, features: Any, *arguments: Any) -> Any:
@@ -209,8 +216,12 @@ def watched_dqn(
     """Run `train_dqn`, and confirm what it stores, what it acts on, and each step of Adam."""
 
     def run(world: WatchedEnv, steps: int) -> Any:
-        epsilon = settings.epsilon * (steps > GREEDY)
-        return _dqn(train, world, network, replace(settings, steps=steps, epsilon=epsilon), rng)
+        if steps == settings.steps:
+            return _dqn(train, world, network, settings, rng)
+        # Renewals then fall before, on and after a step with learning.
+        short = replace(settings, steps=steps, batch_size=6, learn_every=4, copy_every=7)
+        short = replace(short, epsilon=settings.epsilon * (steps > GREEDY))
+        return _dqn(train, world, network, short, rng)
 
     return rehearsed(train, env, settings.steps, SHORT, run)
 

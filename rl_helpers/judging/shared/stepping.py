@@ -141,7 +141,11 @@ class WatchedEnv(gym.Wrapper):
 
         def for_state() -> list[Want]:
             early = replace(second, fault=faults.StateAdvancedEarly)
-            return [] if any(early.met_by(x.value) for x in late()) else [*late(), early]
+            if any(early.met_by(x.value) for x in late()):
+                # If the last step moved, a loop that is early would have been found out there.
+                moved = t.previous and not same(t.previous.state, t.previous.successor)
+                return [*late()] if moved else []
+            return [*late(), early]
 
         def for_successor() -> list[Want]:
             fresh = Want(seen(self.now), f"{of}the first state of the next episode", second.fault)

@@ -1,0 +1,110 @@
+"""A witness names one cause, and quotes the line that holds it."""
+
+import re
+
+import pytest
+
+from grading.authoring.checks import try_out
+from grading.authoring.installed import load
+from rl_helpers.checking import store
+
+STEPPING = """
+    a = choose_action(features(s) @ phi, epsilon, rng)
+    t, r, ended, cut, _ = env.step(a)
+    phi = semi_gradient_step(phi, features(s), a, r, features(t), ended, alpha, gamma)
+    s = t
+"""
+RESETTING = STEPPING + "    if ended or cut:\n        s = env.reset()[0]\n"
+EPISODE = "    s, ended, cut = env.reset()[0], False, False\n    while not (ended or cut):"
+EPISODE += STEPPING.replace("\n    ", "\n        ").rstrip(" ")
+START = "s, n = env.reset()[0], 0\n"
+
+
+def finding_on(name, edit):
+    check = store.find(name)
+    return try_out(load(check.lesson), check, edit).finding
+
+
+def quoted(finding):
+    return re.findall(r"line \d+:  (.*)", finding.evidence)
+
+
+@pytest.mark.parametrize(
+    ("loop", "fault", "line"),
+    [
+        (f"while n < steps:{RESETTING}    m = n + 1", "counter-stuck", "m = n + 1"),
+        (f"while n < steps:{RESETTING}        n = 0\n    n += 1", "too-many-steps", "n = 0"),
+        (f"for _ in range(steps):{RESETTING}    return phi", "return-in-loop", "return phi"),
+        (f"for _ in range(steps):{RESETTING}        break", "stops-with-episode", "break"),
+        (f"for _ in range(steps):\n{EPISODE}", "counts-passes", "for _ in range(steps):"),
+        (f"while n < steps:\n{EPISODE}    n += 1", "counts-passes", "n += 1"),
+        (f"while n < steps:\n{EPISODE}        n += 1", "tested-too-seldom", "while n < steps:"),
+    ],
+)
+def test_a_miscount_is_traced_to_the_form_of_the_loop(loop, fault, line):
+    finding = finding_on("linear_q_learning", f"{START}{loop}\nreturn phi")
+    assert finding.mistake == fault
+    assert line in quoted(finding)
+    assert "?" not in finding.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "fault", "said"),
+    [
+        (
+            "reinforce",
+            {"draw_actions(states @ theta": "draw_actions(np.exp(log_softmax(states @ theta))"},
+            "probabilities-for-logits",
+            "but is their softmax",
+        ),
+        (
+            "gaussian_reinforce",
+            {"np.exp(log_std)": "np.exp(2 * log_std)"},
+            "other-noise",
+            "Yours is σ²",
+        ),
+        (
+            "actor_critic",
+            {"networks[1], states": "critic, states", "for _ in": "critic = networks[1]\nfor _ in"},
+            "stale-parameters",
+            "makes `critic` from `networks` just once",
+        ),
+        (
+            "actor_critic",
+            {"standardise_weights": "", " + bonus": ""},
+            "raw-weights",
+            "advantages as they come",
+        ),
+        (
+            "reinforce",
+            {"def loss(theta": "def loss(other"},
+            "no-gradient",
+            "reads `theta` from outside",
+        ),
+        ("episodic_actor_critic", {"h, n, baseline": "h, 1, baseline"}, "other-setting", "`n` = 1"),
+        (
+            "sarsa",
+            {"gamma * future": "future", "q[s_next, a_next]": "q[s_next].sum()"},
+            "other-update",
+            "the sum of the next row and no discount",
+        ),
+        (
+            "cross_entropy_method",
+            {"map(np.asarray, refit_gaussian(elites, min_std))": "elites.mean(0), elites.var(0)"},
+            "other-result",
+            "the variance for σ",
+        ),
+        (
+            "learn_to_aim",
+            {"for _": "first = mean\nfor _", "score(x, mean": "score(x, first"},
+            "scored-elsewhere",
+            "makes `first` from `mean` just once",
+        ),
+        ("anneal", {"rng.random()": "0.5"}, "no-coin", "only `propose` draws"),
+    ],
+)
+def test_a_wrong_value_is_told_what_it_is(name, edit, fault, said):
+    finding = finding_on(name, edit)
+    assert finding.mistake == fault
+    assert said in finding.evidence
+    assert 1 <= len(quoted(finding)) <= 3
