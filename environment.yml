@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - pip
+  - alembic>=1.13,<2
   - autograd>=1.9.1,<2
   - babel>=2.14,<3
   - click>=8.2,<9

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import nbformat
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader import api, utils
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import NullPool, create_engine, inspect
 
 from grading.course.evidence import recall, remember
 from grading.course.folder import Course
@@ -25,7 +29,7 @@ def change_cells(course: Course, lesson: str) -> list[str]:
     """Add and remove the gradebook's cells, ahead of `generate_assignment`. Returns remarks."""
     cells = nbformat.read(course.source(lesson), as_version=4).cells
     labelled = {grade_id_of(cell): cell for cell in cells if grade_id_of(cell)}
-    with api.Gradebook(course.db_url) as book:
+    with _gradebook(course) as book:
         try:
             notebook = book.find_notebook(lesson, lesson)
         except api.MissingEntry:
@@ -80,7 +84,7 @@ def change_submissions(course: Course, lesson: str) -> list[str]:
     restored = set()
     with Ledger(course, Template.read(course.root, lesson)) as ledger:
         ledger.add_missing_rows()
-    with api.Gradebook(course.db_url) as book:
+    with _gradebook(course) as book:
         notebook = book.find_notebook(lesson, lesson)
         for row in [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]:
             for kind, entry in _entries(row) if row.name in aside else []:
@@ -137,3 +141,11 @@ def _restore(entry: Any, kept: SetAside, columns: tuple[str, ...]) -> None:
         setattr(entry, column, getattr(kept, column))
     if kept.manual_score is not None:
         entry.needs_manual_grade = kept.to_do or _rescaled(kept.out_of, entry.max_score)
+
+
+def _gradebook(course: Course) -> api.Gradebook:
+    """A new one is given its version here: nbgrader would spend seconds on a process for that."""
+    with create_engine(course.db_url, poolclass=NullPool).begin() as db:
+        if not inspect(db).get_table_names():
+            MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    return api.Gradebook(course.db_url)

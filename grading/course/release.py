@@ -14,7 +14,6 @@ from grading.core.errors import CourseError
 from grading.course.folder import Course, files_in, mirror, require_literal, write_atomically
 from grading.course.leftovers import for_students
 from grading.course.tables import require_writable
-from rl_helpers.student.workspace import put_commands_on_path
 
 CONFIG, DRAFT = "nbgrader_config.py", ".release"
 OURS = re.compile(rb"^# BEGIN rl-grade.*?^# END rl-grade", re.DOTALL | re.MULTILINE)
@@ -36,7 +35,6 @@ def prepare(course: Course) -> None:
     if course.gradebook.exists():
         require_writable(course)
     write_config(course.root)
-    put_commands_on_path()  # nbgrader runs `alembic` to start a gradebook
 
 
 def read_config(root: Path) -> Config:
@@ -51,7 +49,6 @@ def generate(root: Path, lesson: str, *, record: bool) -> None:
     config.CourseDirectory.assignment_id = lesson
     config.SaveCells.enabled = record
     config.CourseDirectory.release_directory = DRAFT  # nbgrader begins by deleting the old one
-    put_commands_on_path()
     log = logging.getLogger("rl-grade.nbgrader")
     log.setLevel(logging.ERROR)
     folders = CourseDirectory(config=config)

@@ -124,7 +124,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     os.replace(draft, path)
 
 
-def put_commands_on_path() -> None:
+def _put_commands_on_path() -> None:
     """Let child processes find this environment's commands, though it is not activated."""
     scripts, path = sysconfig.get_path("scripts"), os.get_exec_path()
     if path[0] != scripts:
@@ -134,7 +134,7 @@ def put_commands_on_path() -> None:
 def become_jupyterlab(folder: Path, options: Sequence[str]) -> NoReturn:
     """Serve this folder from the Python in which the course is installed."""
     os.chdir(folder)
-    put_commands_on_path()  # for cells and terminals
+    _put_commands_on_path()  # for cells and terminals
     command = [sys.executable, "-m", "jupyterlab", SAVING, *options]
     if os.name != "posix":
         sys.exit(subprocess.call(command))

@@ -88,6 +88,18 @@ def test_the_students_own_versions_may_do_what_the_courses_cannot(grade):
     assert (lost(record), record.cells["q_iteration-check"].stand_ins) == (set(), ())
 
 
+def test_a_slow_function_that_makes_up_for_its_wrong_helper_keeps_its_points(grade):
+    slow = "import time; time.sleep(0.08); q, sweeps = "
+    notebook = solved(
+        q_sweep="return -(P * (R + gamma * q.max(axis=1))).sum(axis=2)",
+        q_iteration={"q, sweeps = ": slow, "q_sweep(": "-q_sweep("},
+    )
+    record = grade(notebook)
+    assert "q_sweep" in lost(record)
+    passed = record.cells["q_iteration-check"]
+    assert (passed.state, passed.stand_ins) == ("passed", ())
+
+
 def test_a_function_that_was_captured_is_replaced_too(grade):
     notebook = solved(q_sweep="return q", q_iteration={"q_sweep(": "sweep("})
     capture = "import functools\nsweep = functools.partial(q_sweep)"

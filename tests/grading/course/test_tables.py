@@ -1,8 +1,11 @@
 """The gradebook and the configuration, wherever the course folder lies."""
 
+import contextlib
 import shutil
+import sqlite3
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 from classroom import FULL, LESSON, Classroom, solved
@@ -23,10 +26,18 @@ def test_our_view_of_the_tables_is_nbgraders():
         assert {c.name for c in theirs if c.default or not c.nullable} <= {*ours.c.keys()}
 
 
+def test_a_new_gradebook_has_the_version_that_nbgrader_would_give_it(room, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"))
+    with contextlib.closing(sqlite3.connect(room.course.gradebook)) as db:
+        (version,) = db.execute("SELECT version_num FROM alembic_version")
+    assert version == (api.get_alembic_version(),)
+
+
 def test_everyday_commands_do_not_import_nbgrader(room):
     room.hand_in("ada", solved())
     program = """if True:
         import sys
+import sysconfig
         from grading.cli.main import main
         for command in ["autograde", "feedback", "report"]:
             main([command, "5"], standalone_mode=False)
