@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from rl_helpers.checking.finding import Misstep
@@ -104,7 +105,7 @@ def _surrogate_run(
         return [means, Want(run.start[-1], "the current `log_std`"), actions(rows)]
 
     run = Run(learn, parts, optimiser, updates, confirm)
-    run.follow_episodes()
+    run.follow_episodes(uneven=not isinstance(envs.single_action_space, gym.spaces.Box))
     run.witness.audit("reinforce_weights", wants(for_weights))
     run.witness.audit("reinforce_loss", wants(for_loss))
     run.witness.audit("gaussian_log_policy", wants(for_density))

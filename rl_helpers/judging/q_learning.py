@@ -1,6 +1,5 @@
 """Gymnasium's FrozenLake under other numbers, and the exact score of a table learned on it."""
 
-import contextlib
 import functools
 from typing import Any
 
@@ -25,6 +24,10 @@ class WholeTable(Misstep):
 class LargeSteps(Misstep):
     """Your step size stays large. On slippery ice, each value then follows its last few outcomes,
     and never settles on their mean."""
+
+
+class StepsAboveOne(Misstep):
+    """Your step size is above 1, so each update overshoots its target."""
 
 
 class SmallSteps(Misstep):
@@ -88,19 +91,33 @@ def watched_lake(learn: Solution, env: RenumberedLake, gamma: float, steps: int,
             found[WholeTable] = f"The table that you give to `q_learning` holds {q.dtype}.", 1
         return [None, None, None, None, setting("gamma", gamma)]
 
+    def late_size() -> float:
+        try:
+            return float(witness.passed["q_learning"][3](LATE))
+        except Exception:  # such as from a list of step sizes that is shorter
+            return np.nan
+
     with Witness(learn, "In call", steps) as witness:
         witness.audit("q_learning", wants, then=tables.append)
-        result = learn(env, gamma, steps, rng)
+        try:
+            result = learn(env, gamma, steps, rng)
+        except (ValueError, OverflowError):  # as a rule may raise on a table that has diverged
+            if (size := late_size()) > 1:
+                text = f"On a pair's visit number {LATE}, it is {size:.3g}."
+                raise witness.sites["q_learning"].sources(3).on(StepsAboveOne, text) from None
+            raise
         if not tables or len(witness.passed["q_learning"]) < 6:
             return result
         if legible(result) and not same(result, tables[-1]):
             witness.suspect("result", witness.result().on(TableLost, "The two tables differ."))
         if env.used < steps / 2:
             found[ShortTraining] = f"You take {env.used} of the {steps} steps.", 5
-        with contextlib.suppress(Exception):  # a list of step sizes may be shorter
-            if not 1.5 / LATE < (size := float(witness.passed["q_learning"][3](LATE))) < 0.3:
-                text = f"On a pair's visit number {LATE}, your step size is {size:.3g}."
-                found[LargeSteps if size >= 0.3 else SmallSteps] = text, 3
+        if (size := late_size()) >= 0.3 or size <= 1.5 / LATE:
+            text = f"On a pair's visit number {LATE}, your step size is {size:.3g}."
+            found[StepsAboveOne if size > 1 else LargeSteps if size >= 0.3 else SmallSteps] = (
+                text,
+                3,
+            )
         if env.goals < 10:
             found[Unexplored] = f"In training, you reach the goal {env.goals} time(s).", 2
         for fault, (_, index) in [*found.items()][:1]:

@@ -138,10 +138,20 @@ class Run:
         self._acting = None
         return self.batches[-1]
 
-    def follow_episodes(self) -> None:
+    def follow_episodes(self, uneven: bool = True) -> None:
+        """If `uneven`, a short run has some of its episodes cut off, so that lengths differ."""
+
+        def episodes(envs: Any, policy: Policy) -> list[Episode]:
+            found = run_episodes(envs, policy)
+            if uneven and self.updates <= REHEARSED:
+                for i, (states, actions, rewards, _) in enumerate(found):
+                    if 0 < (n := i % 4) < len(actions):
+                        found[i] = Episode(states[: n + 1], actions[:n], rewards[:n], False)
+            return found
+
         @functools.wraps(run_episodes)
         def played(envs: Any, policy: Policy) -> list[Episode]:
-            return list(self.play(lambda policy: run_episodes(envs, policy), policy, 1))
+            return list(self.play(lambda policy: episodes(envs, policy), policy, 1))
 
         self.witness.enter_context(replacing(self.witness.solution, "run_episodes", played))
 
