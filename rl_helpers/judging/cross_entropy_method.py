@@ -25,7 +25,7 @@ from rl_helpers.judging.shared.witness import (
     setting,
 )
 
-CLOSELY = 3  # iterations
+CLOSELY = 2  # iterations
 CROWD = 320  # candidates in a short run
 TEMPERATURES = np.geomspace(4, 1, 30)  # of the walk that is followed
 CALLS = "sample_population", "select_elites", "refit_gaussian"

@@ -19,7 +19,6 @@ from rl_helpers.judging.shared.witness import Want, Wants, flat, setting
 from rl_helpers.mdp import MDP
 from rl_helpers.worlds.trail import every_trace
 
-COMPARED = 4  # first updates whose gradients, like the last one's, are compared with the right ones
 ASKED = 200  # times that a wrong policy is asked again
 CALLS = "reinforce_weights", "reinforce_loss", "gaussian_log_policy"
 
@@ -73,7 +72,7 @@ def _surrogate_run(
         rows = next((x for x in earlier if fits(x, span, got)), rows)
         if run.fresh:
             confirm_draws(run, rows)
-        if not COMPARED < run.witness.round < updates and not fits(rows, span, got):
+        if not fits(rows, span, got):
             run.descent.confirm_gradient(
                 span,
                 got,

@@ -13,7 +13,7 @@ from rl_helpers.judging.shared.populations import Scorer
 from rl_helpers.judging.shared.sites import Blame, Site
 from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legible, setting
 
-CLOSELY = 24  # rounds
+CLOSELY = 16  # rounds
 NAMED = 12
 POOLED = 8  # rounds whose spread is tested together
 ASTRAY = 6  # standard errors between the middle of a batch and an aim
@@ -135,7 +135,7 @@ def watched_aim(learn: Solution, f: Any, *arguments: Any) -> Any:
             site = witness.here()
             blame = site.stale(1, "mean") or site.sources(1, "mean")
             elsewhere.append(witness.says(ScoredElsewhere, f"{text}{np.mean(x):.3g}.", 0, blame))
-        return [None, None, setting("std", std)]
+        return [None, None, setting("std", std)] * (witness.round == 1)
 
     with Witness(learn, "In round", CLOSELY) as witness:
         scorer = Scorer(witness, n, ("updates", updates), inspect)

@@ -710,14 +710,9 @@ LAKE = Learner(
         return q_learning(env, np.ones((16, 4)) / 2, choose, lambda n: 10 / (n + 19), gamma, steps)
         """,
     ],
-    advice={
-        "diverged": "Is every step size between 0 and 1?",
-        "unmoved": "Does the first table hold floats? A table of integers cuts every update down "
-        "to a whole number. Does the agent explore enough to reach the goal, and do you return "
-        "the table that `q_learning` returns?",
-        "worse": "Does the agent explore enough to reach the goal? Is every step size between 0 "
-        "and 1?",
-        "short": "Explore more, since reward during training does not count, and let the step "
-        "size shrink, though more slowly than 1/n.",
-    },
+    advice=dict.fromkeys(
+        ["unmoved", "worse", "short"],
+        "Explore more, since reward during training does not count, and let the step size shrink, "
+        "though more slowly than 1/n.",
+    ),
 )

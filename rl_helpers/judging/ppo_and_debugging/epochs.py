@@ -29,7 +29,7 @@ from rl_helpers.networks import Adam, each_array, forward, new_network
 from rl_helpers.rollouts import Collector
 from rl_helpers.worlds.batched import BatchedEnv
 
-UPDATES = 2
+UPDATES, COPIES, LENGTH, SIZE = 2, 8, 6, 16  # of the rehearsal
 CALLS = "ppo_batch", "ppo_steps"
 FEATURE = 3.0  # large enough that ratios reach the clip within one update
 TOLERANCE = 1e-3  # between gradients that are scaled to length 1
@@ -63,6 +63,7 @@ class Update:
         self.run, self.witness, self.number = run, run.witness, run.witness.round
         self.stretch, self.first = run.batches[-1], run.start
         self.states = np.concatenate(self.stretch.states).argmax(axis=1)
+        self.batch, _ = from_stretch(self.first[1], self.stretch, self.gamma, self.lam)
         self.dealt: list[np.ndarray] = []
 
     def receive(self, networks: Any, gradient: Any, whole: bool) -> None:
@@ -85,7 +86,7 @@ class Update:
             raise self._fault(faults.NotShuffled, text)
         if whole:
             self._confirm_step(networks, rows, by_logits[rows], by_value[rows])
-            self.witness.clear(*CALLS)
+            self.witness.clear("ppo_batch")  # a wrong `epsilon` may show only at a later step
         self.dealt.append(rows)
 
     def confirm_epochs(self) -> None:
@@ -96,7 +97,9 @@ class Update:
             )
             site = self.witness.sites["the critic"]
             lines = [*site.loops[:0:-1], *site.code.feeding(*site.argument(3))]
-            raise Blame(site.quote(lines or site.calls)).on(faults.EpochsMisdealt, text)
+            raise Blame(site.quote(lines or site.calls)).on(
+                faults.EpochsMisdealt, text, self.witness.scene()
+            )
 
     def _fault(self, fault: type[Misstep], text: str) -> Misstep:
         text, doubt = f"step {len(self.dealt) + 1} {text}", self.witness.doubt(*CALLS)
@@ -117,8 +120,7 @@ class Update:
     def _confirm_step(
         self, networks: Any, rows: np.ndarray, by_logits: np.ndarray, by_value: np.ndarray
     ) -> None:
-        batch, _ = from_stretch(self.first[1], self.stretch, self.gamma, self.lam)
-        steps = Steps(*(column[rows] for column in batch))
+        steps = Steps(*(column[rows] for column in self.batch))
         ratios = np.exp(_log_probs(networks, steps) - _log_probs(self.first, steps))
         clear = abs(abs(ratios - 1) - self.epsilon) > 1e-4  # on the clip, rounding decides
 
@@ -189,21 +191,21 @@ def _gap(got: np.ndarray, right: np.ndarray) -> float:
 
 
 def rehearse(learn: Solution, *arguments: Any) -> None:
-    """Run `ppo` for a few updates with these settings, and raise if a step or an epoch is wrong."""
-    collector, _, optimiser, _, _, length, epochs, size, *_ = arguments
-    rng, copies = np.random.default_rng(), collector.envs.num_envs
+    """Run `ppo` for a few small updates, and raise if a step or an epoch is wrong."""
+    _, _, optimiser, _, _, _, epochs, _, *others = arguments
+    rng, copies, length, size = np.random.default_rng(), COPIES, LENGTH, SIZE
     # A transition takes two steps at most, and each step and restart uses up one number.
     n = copies * (3 * length + 2)
     networks = tuple(new_network([n, k], rng, last_scale=0.1 * n**0.5) for k in (2, 1))
     numbered, optimiser = Collector(NumberedStates(copies, n)), Adam(optimiser.alpha)
-    gamma, lam, epsilon, beta = arguments[8:]
+    gamma, lam, epsilon, beta = others
     updates: list[Update] = []
 
     def inspect(span: Span, part: np.ndarray) -> None:
         if run.fresh:
             if updates:
                 updates[-1].confirm_epochs()
-            updates.append(Update(run, arguments[6:]))
+            updates.append(Update(run, (epochs, size, *others)))
         gradient = np.zeros(run.descent.vector.size)
         gradient[slice(*span)] = part
         if span[0] <= (critic := run.descent.parts["the critic"][0]) < span[1]:
@@ -220,12 +222,16 @@ def rehearse(learn: Solution, *arguments: Any) -> None:
 
     each = epochs * copies * length // size
     run = actor_critic_run(learn, networks, optimiser, UPDATES, inspect, steps_each=each)
+    run.witness.scene = lambda: (
+        f"This was a short run in {copies} copies, with `updates` = {UPDATES}, `length` = {length} "
+        f"and `size` = {size}."
+    )
     with run.witness:
         sound = run.witness.audited(_sound_steps, "ppo_steps", for_steps)
         run.witness.enter_context(standing_in(learn, "ppo_steps", sound))
         run.follow(numbered, length)
         run.witness.audit("ppo_batch", for_batch)
-        learn(numbered, networks, optimiser, UPDATES, rng, *arguments[5:])
+        learn(numbered, networks, optimiser, UPDATES, rng, length, epochs, size, *others)
         if updates:
             updates[-1].confirm_epochs()
 

@@ -18,8 +18,8 @@ from rl_helpers.judging.shared.witness import Want, Witness, brief, flat, legibl
 from rl_helpers.networks import Adam, each_array, forward
 from rl_helpers.rollouts import Collector, Episode, Policy, Stretch, run_episodes
 
-CLOSELY, FOLLOWED = 3, 24  # updates whose calls are audited, and whose steps are inspected
-REHEARSED = 3  # updates of a short run
+CLOSELY, FOLLOWED = 2, 5  # updates whose calls are audited, and whose steps are inspected
+REHEARSED = 2  # updates of a short run
 SPARE = 3  # batches that a loop may play for each update, to see how it is doing
 
 
@@ -134,7 +134,7 @@ class Run:
             self._acting = states
             return policy(states)
 
-        self.batches.append(collect(acting))
+        self.batches.append(collect(acting if self.witness.attentive else policy))
         self._acting = None
         return self.batches[-1]
 

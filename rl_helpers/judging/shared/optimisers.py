@@ -36,7 +36,8 @@ class Descent:
     ) -> None:
         self.witness, self.first = witness, tuple(parts.values())
         self._vector = flat(self.first)
-        self._returned: dict[Span, Any] = {}  # by the latest steps, and not yet in `_vector`
+        self._returned: dict[Span, Any] = {}  # by the latest steps, for spans that do not overlap
+        self._merged = True  # whether `_vector` holds those
         self.parts = dict(zip(parts, _spans(flat(part).size for part in self.first)))
         self.steps = Counter[Span]()
         self._alphas, self._inspector = dict(zip(parts, alphas)), inspector
@@ -49,11 +50,11 @@ class Descent:
     @property
     def vector(self) -> np.ndarray:
         """All the parameters, as the steps have left them."""
-        if self._returned:
+        if not self._merged:
             self._vector = self._vector.copy()
             for span, result in self._returned.items():
                 self._vector[slice(*span)] = flat(result)
-            self._returned.clear()
+            self._merged = True
         return self._vector
 
     @property
@@ -97,10 +98,13 @@ class Descent:
             blame = self.witness.here().maker()
             raise self.witness.says(faults.OptimiserRenewed, text, blame=blame)
         self._inspector(span, gradient)
-        for name in self.names(span):
+        for name in self.names(span) if self.witness.attentive else ():
             self.witness.mark(name)
         self.steps[span] += 1
-        self._returned[span], self._now = result, None
+        if span not in self._returned:  # `_span` has merged the others
+            apart = (x for x in self._returned if x[1] <= span[0] or span[1] <= x[0])
+            self._returned = {x: self._returned[x] for x in apart}
+        self._returned[span], self._now, self._merged = result, None, False
 
     def _lost(self, span: Span, got: np.ndarray, subject: str, fault: type[Misstep]) -> Misstep:
         padded = self.vector.copy()

@@ -23,8 +23,9 @@ class NotRedrawn(Misstep):
 class Scorer:
     """Stands for a function that scores draws, and shows nothing else of it.
 
-    A call with `size` rows starts a round, and goes to `inspector` with its scores. Other calls may
-    be for a log. A loop that scores its draws one by one is only counted.
+    A call with `size` rows starts a round. In the first rounds and the last, it goes to `inspector`
+    with its scores. Other calls may be for a log. A loop that scores its draws one by one is only
+    counted.
     """
 
     def __init__(
@@ -47,18 +48,20 @@ class Scorer:
             self._calls += 1
             if self._calls == 1:
                 self._witness.mark(SCORING)
-            if draws is None or np.size(scores) == 1:
+            shape = np.shape(scores)
+            if draws is None or shape in ((), (1,)):
                 self._singles += 1
-            elif np.shape(scores) != (self._size,):
+            elif shape != (self._size,):
                 self._other = np.size(scores)
-            elif not np.array_equal(draws, self._last):
-                self._last = draws.copy()
+            elif (digest := draws.tobytes()) != self._last:
+                self._last = digest
                 self._witness.mark(SCORING)
                 self._witness.round += 1
                 if self._witness.round > self._rounds + 1:  # one more may be to see how it does
                     budget = self._budget, self._rounds
                     raise self._witness.overrun(faults.RoundsMiscounted, "draw", *budget)
-                self._inspector(self._last, np.array(scores))
+                if self._witness.attentive or self._witness.round == self._rounds:
+                    self._inspector(draws.copy(), np.array(scores))
             return scores
 
         return scored

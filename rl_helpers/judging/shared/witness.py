@@ -312,9 +312,10 @@ def same(got: Any, wanted: Any) -> bool:
     if isinstance(got, int | float) and isinstance(wanted, int | float):
         return abs(got - wanted) <= 1e-7 + 1e-5 * abs(wanted) or got == wanted
     x, y = flat(got), flat(wanted)
-    return x.size == y.size and (
-        x.tobytes() == y.tobytes() or np.allclose(x, y, 1e-5, 1e-7, equal_nan=True)
-    )
+    if x.size != y.size or x.tobytes() == y.tobytes():
+        return x.size == y.size
+    close = abs(x - y) <= 1e-7 + 1e-5 * abs(y)  # `np.allclose` takes five times as long
+    return bool(np.all(close & np.isfinite(y) | (x == y) | (x != x) & (y != y)))
 
 
 def brief(value: Any) -> str:

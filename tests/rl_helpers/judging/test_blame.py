@@ -100,6 +100,18 @@ def test_a_miscount_is_traced_to_the_form_of_the_loop(loop, fault, line):
             "scored-elsewhere",
             "makes `first` from `mean` just once",
         ),
+        (
+            "episodic_actor_critic",
+            {
+                "grad(actor_critic_loss)(networks, *batch)": (
+                    "grad(lambda x: sum(actor_critic_loss(x, *p) for p in parts) / len(parts))"
+                    "(networks)"
+                )
+            },
+            "part-of-batch",
+            "rows alone",
+        ),
+        ("learn_frozen_lake", {"n**-0.7": "n**0.7"}, "steps-above-one", "number 500"),
         ("anneal", {"rng.random()": "0.5"}, "no-coin", "only `propose` draws"),
     ],
 )
