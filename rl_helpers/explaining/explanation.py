@@ -38,6 +38,15 @@ OUTER = (
 
 
 def explained(finding: Finding, failure: Failure) -> Finding:
+    told = _explained(finding, failure)
+    spoilt = next((outcome.mutated for outcome in failure.outcomes if outcome.mutated), "")
+    if spoilt and told.mistake in [*Fault] and told.mistake is not Fault.MUTATION:
+        told = _with(told, [f"It also changes its argument `{spoilt}`."], [])
+        return _mutation(told, failure)
+    return told
+
+
+def _explained(finding: Finding, failure: Failure) -> Finding:
     key, fault = failure.check.key, finding.mistake
     if fault in COMPLETE or any(fault == known.name for known in getattr(key, "mistakes", ())):
         return finding
@@ -100,7 +109,7 @@ def _located(finding: Finding, failure: Failure) -> Finding:
         return _with(finding, [*said, DISCARDED.format(line.number)], [line], Fault.LOCATED)
     mended = repair(failure, {*likely})
     if mended and mended.whole and not (probed and mended.first[0].kind is Kind.INSERT):
-        return _mended(finding, failure, mended, [*said, misread], likely[:1])
+        return _mended(finding, failure, mended, [*said, misread])
     said += [unused := patterns.unused(failure)]
     said += [patterns.when(failure)] if isinstance(key, FunctionKey) else []
     said += [misread * (not unused)]
@@ -114,7 +123,7 @@ def _located(finding: Finding, failure: Failure) -> Finding:
         likely = [*dict.fromkeys([*draws.drawing_lines(failure), *likely])][:3]
     elif mended:
         likely = suspects(followed, mended.first[0].line)
-    if followed.strange and (first := followed.strange[0].line) in likely:
+    if followed.strange and (first := followed.strange[0].line) in likely[:1]:
         said += [STRANGE.format(first.number)]
     said += [GUESS.format(_lines(likely))] if likely else []
     finding = _with(finding, said, likely, Fault.LOCATED if likely else "")
@@ -133,7 +142,7 @@ def _learner(finding: Finding, failure: Failure) -> Finding:
     quoted = {step.line for step in steps if str(step.line) in finding.evidence}
     mended = repair(failure, quoted)
     if mended and mended.whole and mended.first[0].kind is not Kind.INSERT:
-        return _mended(finding, failure, mended, [], [])
+        return _mended(finding, failure, mended, [])
     return finding
 
 
@@ -178,7 +187,7 @@ def _crash(finding: Finding, failure: Failure) -> Finding:
     )
     failure.deadline -= HASTE
     mended = repair(failure, {crash.line})
-    return _mended(finding, failure, mended, [], []) if mended and mended.whole else finding
+    return _mended(finding, failure, mended, []) if mended and mended.whole else finding
 
 
 def _lines(lines: Iterable[Line], joint: str = "and") -> str:
@@ -187,12 +196,10 @@ def _lines(lines: Iterable[Line], joint: str = "and") -> str:
     return f"line{plural} {listed(numbers).replace('and', joint)}"
 
 
-def _mended(
-    finding: Finding, failure: Failure, mended: Repair, said: list[str], likeliest: list[Line]
-) -> Finding:
+def _mended(finding: Finding, failure: Failure, mended: Repair, said: list[str]) -> Finding:
     lines = [change.line for change in mended.first]
     kinds = {change.kind for change in mended.first}
-    # An edit that adds something may only make up for a slip elsewhere.
+    # An edit that adds something may have brought the known mistake in itself.
     adds = min(kinds) >= Kind.WRAP or (mended.second and mended.second.kind >= Kind.WRAP)
     if mended.second:
         first = _lines(lines)
@@ -211,7 +218,4 @@ def _mended(
         text += " What should change there, and does not?"
     else:
         text = f"One small change to {_lines(lines, 'or')} would make every case pass."
-    if adds and len({*lines}) < 3 and (others := [x for x in likeliest if x not in lines]):
-        text += f" That may only make up for something on {_lines(others)}."
-        lines += others
     return _with(finding, [*said, text], lines, Fault.LOCATED)

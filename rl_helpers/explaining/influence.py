@@ -71,20 +71,22 @@ def influence(failure: Failure) -> str:
         return ""
     entries = [*_entries(failure.outcomes[case].value, "result")]
     expected = failure.check.key.cases[case].value  # type: ignore[attr-defined]
-    if np.isin(numbers(getattr(expected, "value", expected)) % 0.125, 0).all():
-        return ""  # such results move by jumps, as when a nudge breaks a tie
     if entries != [*_entries(getattr(expected, "value", expected), "result")]:
         return ""
     own = moved(task, case, failure.namespace, SECONDS)
     places = [place for place, _ in nudges(task.calls[case])]
-    rows = [row for row in zip(places, right.tolist(), own.tolist()) if UNKNOWN not in row]
+    # Counts and shares move by jumps, as when a nudge breaks a tie.
+    both = [numbers(getattr(expected, "value", expected)), numbers(failure.outcomes[case].value)]
+    smooth = sum(2**i for i, pair in enumerate(zip(*both)) if any(x % 0.125 for x in pair))
+    masks = [row for row in zip(places, right.tolist(), own.tolist()) if UNKNOWN not in row]
+    rows = [(place, due & smooth, got & smooth) for place, due, got in masks]
 
     def entry(bits: int) -> str:
         return "result" if len(entries) == 1 else f"`{entries[(bits & -bits).bit_length() - 1]}`"
 
     for name in dict.fromkeys(name for (name, _), *_ in rows):
-        these = [(due, got) for (other, _), due, got in rows if other == name]
-        if any(due for due, _ in these) and not any(got for _, got in these):
+        these = [due for (other, _), due, _ in rows if other == name]
+        if any(these) and not any(got for (other, _), _, got in masks if other == name):
             said = f"the right result changes with a small change in `{name}`, and yours does not."
             return f"On the case below, {said}"
     missing = [(place, due & ~got) for place, due, got in rows if due & ~got]

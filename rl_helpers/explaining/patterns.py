@@ -12,9 +12,10 @@ from rl_helpers.checking.compare import difference
 from rl_helpers.checking.function import FunctionKey, WrongOutputs
 from rl_helpers.checking.plain import numeric
 from rl_helpers.checking.source import listed
-from rl_helpers.explaining.clues import fingerprint, numbers
+from rl_helpers.explaining.clues import fingerprint, numbers, telling
 from rl_helpers.explaining.failure import Failure
 
+CHANCE = 0.2
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 Results = list[tuple[np.ndarray, np.ndarray, dict[str, Any]]]  # expected, got, and the arguments
 
@@ -72,11 +73,11 @@ def how(failure: Failure, key: FunctionKey) -> str:
         return f"Your result is always just `{name}`."
     count = len(rows[0][0]) if isinstance(rows[0][0], tuple) else 0
     if not count:
-        return _relation("Your result", rows)
+        return _relation("Your result", rows) or _rearranged(rows)
     if count > len(ORDINALS) or not all(
         isinstance(x, tuple | list) and len(x) == count for row in rows for x in row[:2]
     ):
-        return ""
+        return _rearranged(rows)
     split = [[(x[k], y[k], given) for x, y, given in rows] for k in range(count)]
     wrong = [
         k for k in range(count) if any(difference(x, y, key.tolerance) for x, y, _ in split[k])
@@ -87,7 +88,17 @@ def how(failure: Failure, key: FunctionKey) -> str:
     opening = (
         f"The {listed(right)} part{'s are' if right[1:] else ' is'} always right. " if right else ""
     )
-    return (opening + _relation(f"The {ORDINALS[wrong[0]]} part", split[wrong[0]])).strip()
+    relation = _relation(f"The {ORDINALS[wrong[0]]} part", split[wrong[0]])
+    return (opening + (relation or _rearranged(rows))).strip()
+
+
+def _rearranged(rows: list[Any]) -> str:
+    pairs = [(np.sort(numbers(x)), np.sort(numbers(y))) for x, y, _ in rows]
+    if any(len(telling(x)) > 3 for x, _ in pairs) and all(
+        x.shape == y.shape and np.allclose(x, y, 1e-5, 1e-7) for x, y in pairs
+    ):
+        return "Your result always holds the right numbers, but in another order or shape."
+    return ""
 
 
 def _relation(what: str, rows: list[Any]) -> str:
@@ -109,14 +120,11 @@ def _relation(what: str, rows: list[Any]) -> str:
             how = "goes on too long" if 1 in ends else "stops too soon"
             return f"{what} starts as it should, but {how}."
     if all(x.shape == y.shape and x.ndim for x, y, _ in pairs) and any(
-        len(x) > 3 for x, *_ in pairs
+        len(x) > 2 and not np.allclose(x, y) for x, y, _ in pairs
     ):
         for words, part in [("first", np.s_[1:]), ("last", np.s_[:-1])]:
             if all(np.allclose(x[part], y[part], 1e-5, 1e-7) for x, y, _ in pairs):
                 return f"{what} is right in all but its {words} entry."
-        for words, end in [("first", np.s_[:1]), ("last", np.s_[-1:])]:
-            if all(np.allclose(x[end], y[end], 1e-5, 1e-7) and x.ndim == 1 for x, y, _ in pairs):
-                return f"{what} always has the right {words} entry."
     return ""
 
 
@@ -172,8 +180,10 @@ def when(failure: Failure) -> str:
     if all(fails):
         return ""
     fits = [words for words in cases[0] if [case.get(words) for case in cases] == fails]
-    # One case is set apart by many things, of which only a flag is likely to be the point.
-    if len(fits) != 1 or (min(sum(fails), fails.count(False)) < 2 and "True" not in fits[0]):
+    # With few cases and many properties, one is likely to fit by chance.
+    splits = {tuple(case.get(words) for case in cases) for words in cases[0]}
+    varying = sum(len({*split}) > 1 for split in splits)
+    if len(fits) != 1 or varying > CHANCE * math.comb(len(fails), sum(fails)):
         return ""
     return f"The cases that fail are just those in which {fits[0]}."
 

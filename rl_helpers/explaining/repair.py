@@ -149,7 +149,7 @@ class _Search:
         if not isinstance(self.key, FunctionKey):
             return False
         results = [numbers(getattr(case.value, "value", case.value)) for case in self.key.cases]
-        picked = not len(telling(10 * np.concatenate(results)))
+        picked = not len(telling(np.concatenate(results)))
         return not picked or sum(map(len, results)) > 15
 
     def _silences(self, edit: Edit) -> bool:

@@ -48,7 +48,8 @@ def suspects(trail: Trail, lead: Line | None = None) -> list[Line]:
         scores[step.line] = max(score, scores.get(step.line, score))
     ranked = sorted(scores, key=lambda line: -scores[line])
     most = min(MAX_LINES, max(1, len(ranked) - 1))
-    return [line for line in ranked[:most] if scores[line] > scores[ranked[0]] - WITHIN]
+    near = sum(score > max(scores.values()) - WITHIN for score in scores.values())
+    return ranked[: min(most, max(2, near))]
 
 
 def _in_text(step: Step) -> list[tuple[float, bool]]:

@@ -307,7 +307,7 @@ ITERATION = Function(
     "q_iteration",
     cases=cornered(
         iteration_cases,
-        {"P": np.ones((1, 1, 1)), "R": np.ones((1, 1, 1)), "gamma": 0.995, "tol": 0.0061},
+        {"R": np.ones_like, "gamma": 0.995, "tol": 0.0061},
     ),
     oracle=iterate,
     mistakes=[

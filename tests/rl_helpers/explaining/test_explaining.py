@@ -65,6 +65,12 @@ def finding(name, body):
         ("for i in range(10**5):\n    x = sum(j for j in range(10**5))", ["10^10 times"]),
         ("return next(t for t in range(10**9) if tol < 0)", ["depends on `tol`"]),
         ("import itertools\nreturn [t for t in itertools.count()]", ["line 3 was stopped"]),
+        ("n = len(P)\ni = 0\nwhile i < n:\n    i = i * 2", ["hand on to the next"]),
+        ("xs = []\nwhile len(xs) < 2:\n    if not xs:\n        xs.append(1)", ["hand on"]),
+        (
+            "t = 0\nwhile t < 99:\n    t += 1\n    if t > 6:\n        t = 0",
+            ["Line 6 sets `t` back"],
+        ),
         ("xs = [1]\nfor x in xs:\n    xs.append(x)", ["add to what it loops over"]),
         (
             "while 1:\n    try:\n        while 1:\n            pass\n    except:\n        pass",
@@ -286,6 +292,76 @@ def test_a_changed_argument_is_traced_to_its_line():
     assert "Line 3 does it" in finding("q_sweep", f"x = {SWEEP}\nR += 1\nreturn x").diagnosis
 
 
+def test_a_view_that_is_taken_for_a_copy_is_pointed_out():
+    said = finding("q_sweep", f"new = q[:]\nnew[:] = {SWEEP}\nreturn new").diagnosis
+    assert "also changes its argument `q`. Line 3 does it. Line 2 makes no copy" in said
+
+
+def test_a_changed_dict_is_traced_to_its_line():
+    body = """
+        r, s_next, done, last = model.setdefault((s, a), (0.0, s, False, 0))
+        return s, a, r + kappa * (now - last) ** 0.5, s_next, done
+    """
+    assert finding("curious_transition", body).diagnosis.endswith("Line 2 does it.")
+
+
+@pytest.mark.parametrize("idle", ["v * gamma", "np.multiply(v, gamma)", "v.clip(0, 1)"])
+def test_a_value_that_is_kept_nowhere_is_pointed_out(idle):
+    body = f"v = q.max(axis=1) + 1\n{idle}\nreturn (P * (R + v)).sum(axis=2)"
+    assert "Line 3 works out a new value" in finding("q_sweep", body).diagnosis
+
+
+@pytest.mark.parametrize("busy", ["print(v)", "v.sort()", "np.add(v, 1, out=v)", "[1].pop()"])
+def test_a_call_that_has_an_effect_is_not(busy, monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    body = f"v = q.max(axis=1) + 1\n{busy}\nreturn (P * (R + v)).sum(axis=2)"
+    assert "keeps it nowhere" not in finding("q_sweep", body).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        ("abs(positions[:, -1] - docks)", "`result[0]` does not depend on `positions[0, 0]`"),
+        ("abs(positions - docks[:, None]).sum(1).cumsum()", "`result[1]` depends on `positions[0"),
+        ("abs(positions - docks.round()[:, None]).sum(1)", "in `docks`, and yours does not"),
+    ],
+)
+def test_a_wrong_dependence_on_the_inputs_is_named(result, words, monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    assert words in finding("docking_scores", f"return -{result} - 0.01").diagnosis
+
+
+def test_the_line_that_feeds_a_strange_one_is_quoted_and_the_setting_up_is_not(monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    body = """
+        S, A = P.shape[:2]
+        Q = np.zeros((S, A))
+        for s, a in np.ndindex(S, A):
+            lands = P[s, a].argmax()
+            Q[s, a] = R[s, a, lands] + gamma * v[lands]
+        return Q
+    """
+    found = finding("q_from_v", body)
+    assert "cannot tell just where" in found.diagnosis
+    assert {5} <= {*map(int, re.findall(r"line (\d+):", found.evidence))} <= {4, 5, 6}
+
+
+def test_a_result_that_is_only_an_argument_is_not_taken_for_two_mistakes(monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    assert finding("grid_argmax", "return low").diagnosis.startswith("Your result is always just")
+
+
+def test_two_mistakes_in_different_parts_of_a_hand_answer_are_both_named():
+    lesson = load("08_function_approximation")
+    name = "table_sizes_by_hand"
+    (exercise,) = (x for x in lesson.exercises if x.name == name)
+    right = lesson.namespace[name]()
+    wrong = {x.name: lesson.namespace_with(name, x.code)[name]() for x in exercise.mistakes}
+    one, other = (next(x for x in wrong if wrong[x][1 - i] == right[1 - i]) for i in (0, 1))
+    found = finding(name, f"return {wrong[one][0]}, {wrong[other][1]}")
+    assert {*found.mistake.split("+")} == {one, other}
+
+
 def test_a_column_broadcast_against_a_vector_is_named(monkeypatch):
     monkeypatch.setattr(failure, "SECONDS", 0)
     body = f"return {SWEEP} + np.mean(q[:, :1] - q[:, 0]) + 1"
@@ -295,6 +371,12 @@ def test_a_column_broadcast_against_a_vector_is_named(monkeypatch):
 def test_an_unused_argument_is_named(monkeypatch):
     monkeypatch.setattr(failure, "SECONDS", 0)
     assert "never uses `gamma`." in finding("q_sweep", "return (P * R).max(axis=2) + q").diagnosis
+
+
+def test_right_numbers_in_the_wrong_places_are_named(monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    said = finding("q_sweep", f"return {SWEEP}.T.reshape(q.shape)").diagnosis
+    assert "the right numbers, but in another order" in said
 
 
 def test_a_constant_factor_is_named(monkeypatch):

@@ -1,0 +1,34 @@
+"""Answers that are right but for a corner of their task."""
+
+import pytest
+
+from grading.authoring.checks import try_out
+from grading.authoring.installed import load
+from rl_helpers.checking import store
+
+SOLVE = "np.linalg.solve(np.eye(len(r_pi)) - gamma * P_pi, {})"
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("limit_forces", "return np.where(forces == -limit, limit, forces.clip(-limit, limit))"),
+        ("solve_bellman", "return " + SOLVE.format("r_pi * (np.diag(P_pi) < 1)")),
+        (
+            "solve_bellman",
+            "v = r_pi\nfor _ in range(500):\n    v = r_pi + gamma * P_pi @ v\nreturn v",
+        ),
+        ("greedy_actions", "return np.maximum(q, -1000).argmax(axis=1)"),
+        ("bounded_action", "return (high + low + (abs(high) + abs(low)) * np.tanh(z)) / 2"),
+        (
+            "reinforce_loss",
+            "p = np.exp(log_softmax(logits))[np.arange(len(actions)), actions]\n"
+            "return -np.sum(weights * np.log(p + 1e-8)) / n_episodes",
+        ),
+    ],
+)
+def test_the_corner_fails_them(name, body):
+    check = store.find(name)
+    assert try_out(load(check.lesson), check, body).finding.summary.startswith(
+        f"{len(check.task.calls) - 1} of"
+    )
