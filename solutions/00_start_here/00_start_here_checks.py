@@ -156,6 +156,15 @@ POSITIONS = Function(
             "You return after the first step. Is the `return` indented so that it is in the loop?",
             {"in forces": "in forces[:1]"},
         ),
+        Mistake(
+            "closed-form",
+            "You work each position out from the start, as if that step's force had acted all "
+            "along. The earlier forces were others: take one step at a time.",
+            """
+            t = dt * np.arange(len(forces) + 1)
+            return x + v * t + np.append(0, forces) / mass * t**2 / 2
+            """,
+        ),
     ],
     variants=[
         """
@@ -315,6 +324,17 @@ SCORES = Function(
             "mean-for-sum",
             "You return the average reward of a step. The score is the total.",
             {".sum": ".mean"},
+        ),
+        Mistake(
+            "final-position",
+            "You score only where each robot ends up. Every step has a reward, and the total "
+            "adds them all.",
+            {"positions - ": "positions[:, -1:] - "},
+        ),
+        Mistake(
+            "total-carried-over",
+            "Each robot's total includes those of the robots before it. Start afresh for each.",
+            {".sum(axis=1)": ".sum(axis=1).cumsum()"},
         ),
     ],
     variants=[

@@ -495,7 +495,9 @@ def peel(p0: Any, P: Any, policy: Any, states: Any, actions: Any) -> float:
 
 TRACE_PROBABILITY = Function(
     "trace_probability",
-    cases=trace_cases,
+    cases=cornered(
+        trace_cases, {"P": lambda P: np.broadcast_to(np.eye(len(P))[:, None], P.shape).copy()}
+    ),
     oracle=peel,
     tolerance=Tolerance(atol=1e-12),  # the probabilities themselves can be below the usual 1e-6
     mistakes=[
@@ -600,6 +602,12 @@ STATE_DISTRIBUTION = Function(
             "Your result raises each transition probability to the power t, which is what `**` "
             "does to a matrix. Repeated steps need repeated matrix products.",
             CHAIN + "return p0 @ M**t",
+        ),
+        Mistake(
+            "likeliest-action",
+            "You follow only the likeliest action of each state. Every action counts, with the "
+            "probability that the policy gives it.",
+            {"p = p0": "p, policy = p0, np.eye(policy.shape[1])[policy.argmax(axis=1)]"},
         ),
     ],
     variants=[

@@ -339,6 +339,12 @@ Q_FROM_V = Function(
             "Your result leaves out the reward for the step itself.",
             {"R + gamma": "gamma"},
         ),
+        Mistake(
+            "likeliest-successor",
+            "You look ahead only to the likeliest successor. Every successor counts, with its "
+            "probability.",
+            {"np.sum(P *": "np.sum(np.eye(len(v))[P.argmax(axis=-1)] *"},
+        ),
     ],
     variants=[
         "return (P * R).sum(2) + gamma * P @ v",

@@ -155,6 +155,12 @@ Q_SWEEP = Function(
             return new
             """,
         ),
+        Mistake(
+            "likeliest-successor",
+            "You look ahead only to the likeliest successor. Every successor counts, with its "
+            "probability.",
+            {"(P * ": "(np.eye(len(q))[P.argmax(axis=-1)] * "},
+        ),
     ],
     variants=[
         "return np.einsum('sat,sat->sa', P, R) + gamma * P @ np.amax(q, 1)",

@@ -101,6 +101,15 @@ MASKED = Function(
             "action may be taken.",
             {"np.where(legal": "np.where(~legal"},
         ),
+        Mistake(
+            "shared-equally",
+            "You share the illegal actions' probability equally among the legal ones. The legal "
+            "ones should keep their proportions.",
+            """
+            p = np.exp(log_softmax(logits)) * legal
+            return p + legal * (1 - p.sum(1, keepdims=True)) / legal.sum(1, keepdims=True)
+            """,
+        ),
     ],
     variants=[
         "from scipy.special import softmax\nreturn softmax(logits - 1e9 * ~legal, axis=1)",

@@ -595,6 +595,15 @@ ENTROPY = Function(
             {"* log_policy": "* np.log(np.exp(log_policy))"},
         ),
         Mistake("no-beta", "Your result does not depend on β.", {"-beta * ": "-"}),
+        Mistake(
+            "entropy-of-mean",
+            "You average the policies of the states, and take the entropy of that. Each state "
+            "has an entropy of its own, and those are averaged.",
+            """
+            p = np.mean(np.exp(log_softmax(logits)), axis=0)
+            return beta * np.sum(p * np.log(p + 1e-300))
+            """,
+        ),
     ],
     variants=[
         """
@@ -781,6 +790,19 @@ GAE = Function(
             "Your result is wrong only where a step is both terminated and truncated, as Gymnasium "
             "reports when the task ends on the last step allowed. That episode is over too.",
             {"terminated | truncated": "terminated ^ truncated"},
+        ),
+        Mistake(
+            "across-copies",
+            "The running advantage of one copy is carried into the next. Each copy's last row "
+            "starts afresh.",
+            """
+            errors = rewards + gamma * ~terminated * next_values - values
+            carry, later = gamma * lam * ~(terminated | truncated), 0.0
+            for m in range(errors.shape[1]):
+                for t in reversed(range(len(errors))):
+                    later = errors[t, m] = errors[t, m] + carry[t, m] * later
+            return errors
+            """,
         ),
     ],
     variants=[

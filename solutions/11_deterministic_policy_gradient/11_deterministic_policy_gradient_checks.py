@@ -1,6 +1,7 @@
 """Lesson 11: the deterministic policy gradient."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -529,7 +530,7 @@ def propagated_cost(system: Regulator, gain: float, std: float, gamma: float) ->
 
 NOISE_COST = Function(
     "noise_cost",
-    cases=cost_cases,
+    cases=cornered(cost_cases, {"system": lambda x: replace(x, A=-0.5, B=-1.2), "gain": 0.3}),
     oracle=propagated_cost,
     mistakes=[
         Mistake(

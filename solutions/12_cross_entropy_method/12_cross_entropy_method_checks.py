@@ -23,7 +23,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
-from grading.inputs.corners import cornered, far_below
+from grading.inputs.corners import cornered, far_below, first_row
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.cross_entropy_method import in_any_order, watched_search, watched_walk
@@ -287,7 +287,7 @@ def maximum_likelihood(elites: np.ndarray, min_std: float) -> tuple[Any, Any]:
 
 REFIT = Function(
     "refit_gaussian",
-    cases=refit_cases,
+    cases=cornered(refit_cases, {"elites": first_row, "min_std": 0.2}),
     oracle=maximum_likelihood,
     mistakes=[
         Mistake(

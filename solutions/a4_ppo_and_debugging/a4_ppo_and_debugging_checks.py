@@ -322,7 +322,10 @@ def rows_of(networks: Any, h: Stretch, gamma: float, lam: float) -> list[np.ndar
 
 BATCH = Function(
     "ppo_batch",
-    cases=batch_cases,
+    cases=cornered(
+        batch_cases,
+        lambda case: {"stretch.truncated": case["stretch"].truncated | case["stretch"].terminated},
+    ),
     oracle=rows_of,
     mistakes=[
         Mistake(

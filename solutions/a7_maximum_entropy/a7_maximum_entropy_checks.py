@@ -615,7 +615,7 @@ def tuned_by_product(beta: float, logs: np.ndarray, target: float, alpha: float)
 
 TUNING = Function(
     "tuned_temperature",
-    cases=tuning_cases,
+    cases=cornered(tuning_cases, {"logs": lambda x: 8 * x - 9, "beta": 1.5}),
     oracle=tuned_by_product,
     mistakes=[
         Mistake(
