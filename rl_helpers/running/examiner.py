@@ -13,6 +13,7 @@ from rl_helpers.checking.finding import Finding
 from rl_helpers.checking.judge import Check, State, Verdict, judge, with_note
 from rl_helpers.checking.learner import LONGER, LearnerKey
 from rl_helpers.checking.task import Ending, Observation
+from rl_helpers.explaining.apart import apart
 from rl_helpers.running import files, limits
 from rl_helpers.running.cells import defined_in
 from rl_helpers.running.limits import OutOfTime
@@ -267,7 +268,7 @@ def _named(verdict: Verdict, visible: Check, explanation: Report) -> Verdict:
     if explanation.mistake == Fault.LOCATED:
         finding = dataclasses.replace(verdict.finding, mistake=Fault.LOCATED)
     elif len(names) == len(known.keys() & names) == 2:
-        both = "\n\n".join(known[name] for name in names)
+        both = "\n\n".join(apart(known[name]) for name in names)
         finding = dataclasses.replace(verdict.finding, mistake=explanation.mistake, diagnosis=both)
     else:
         return verdict

@@ -313,7 +313,7 @@ ITERATION = Function(
     "q_iteration",
     cases=cornered(
         iteration_cases,
-        {"R": np.ones_like, "gamma": 0.995, "tol": 0.0061},
+        {"P": np.full((2, 3, 2), 0.5), "R": np.ones((2, 3, 2)), "gamma": 0.995, "tol": 0.0061},
     ),
     oracle=iterate,
     mistakes=[
