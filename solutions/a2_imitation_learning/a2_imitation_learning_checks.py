@@ -626,7 +626,8 @@ GUIDED = Function(
         ),
         Mistake(
             "trust-rises",
-            "Your trust starts at 0 and rises. The guide is needed most at the start.",
+            "In a run of one episode, your trust is 0. It should be 1 in the first episode, k = 0, "
+            "and fall from there: the guide is needed most at the start.",
             {TRUST: "k / episodes"},
         ),
         Mistake(

@@ -235,6 +235,9 @@ def _dqn(train: Solution, world: WatchedEnv, network: Network, settings: Setting
     learned: list[int] = []  # the steps at which Adam took one
 
     def acting(*_: Any) -> None:
+        if "dqn_gradient" in witness.sites and not learned:
+            text = "you have a gradient, but have not called `descend`."
+            raise witness.says(faults.NoAdam, text, blame=witness.sites["dqn_gradient"].changes(0))
         older = [params for _, params in frozen.versions]
         choices.confirm(world.now, world.last, [descent.now[0], *older[-1:]], older)
         since = witness.round - max(learned[-1:] or [settings.batch_size])  # it may await a batch

@@ -24,7 +24,7 @@ from rl_helpers.judging.shared.actor_critic_run import (
 from rl_helpers.judging.shared.logits import log_softmax
 from rl_helpers.judging.shared.optimisers import Span
 from rl_helpers.judging.shared.sites import Blame, words
-from rl_helpers.judging.shared.witness import Want, brief, sequel, setting
+from rl_helpers.judging.shared.witness import Want, brief, flat, legible, sequel, setting
 from rl_helpers.networks import Adam, each_array, forward, new_network
 from rl_helpers.rollouts import Collector
 from rl_helpers.worlds.batched import BatchedEnv
@@ -58,13 +58,14 @@ class NumberedStates(BatchedEnv):
 class Update:
     """One stretch, what its batch should hold, and the minibatches seen so far."""
 
-    def __init__(self, run: Run, settings: tuple[Any, ...]) -> None:
+    def __init__(self, run: Run, settings: tuple[Any, ...], earlier: list[np.ndarray]) -> None:
         self.epochs, self.size, self.gamma, self.lam, self.epsilon, self.beta = settings
         self.run, self.witness, self.number = run, run.witness, run.witness.round
         self.stretch, self.first = run.batches[-1], run.start
         self.states = np.concatenate(self.stretch.states).argmax(axis=1)
         self.batch, _ = from_stretch(self.first[1], self.stretch, self.gamma, self.lam)
         self.dealt: list[np.ndarray] = []
+        self._earlier = earlier  # the minibatches of the last update
 
     def receive(self, networks: Any, gradient: Any, whole: bool) -> None:
         """The critic's part of a gradient names the rows. With the actor's, it is checked too."""
@@ -81,7 +82,7 @@ class Update:
         if again := np.isin(rows, self.dealt[len(self.dealt) - place :]).sum():
             text = f"uses {again} rows that epoch {epoch + 1} has already used."
             raise self._fault(faults.EpochsMisdealt, text)
-        if place == 0 and any(np.array_equal(rows, x) for x in self.dealt) and self.size < n:
+        if place == 0 and any(np.array_equal(rows, x) for x in self.dealt + self._earlier):
             text = f"starts epoch {epoch + 1} with the very rows of an earlier minibatch."
             raise self._fault(faults.NotShuffled, text)
         if whole:
@@ -92,11 +93,14 @@ class Update:
     def confirm_epochs(self) -> None:
         if len(self.dealt) != (due := self.epochs * len(self.states) // self.size):
             text = (
-                f"In update {self.number}, you take {len(self.dealt)} step(s). {self.epochs} "
-                f"epochs over {len(self.states)} rows, in minibatches of {self.size}, make {due}."
+                f"In update {self.number}, you take {len(self.dealt)} step(s) before you leave the "
+                f"stretch. {self.epochs} epochs over {len(self.states)} rows, in minibatches of "
+                f"{self.size}, make {due}."
             )
             site = self.witness.sites["the critic"]
-            lines = [*site.loops[:0:-1], *site.code.feeding(*site.argument(3))]
+            playing = self.run.playing  # inside the loop over epochs, it cuts them short
+            lines = [*playing.calls[:1]] if playing.loops[1:] else []
+            lines += [*site.loops[:0:-1], *site.code.feeding(*site.argument(3))]
             raise Blame(site.quote(lines or site.calls)).on(
                 faults.EpochsMisdealt, text, self.witness.scene()
             )
@@ -114,8 +118,20 @@ class Update:
             return self.run.reuse()
         dealing = fault in (faults.EpochsMisdealt, faults.NotShuffled)
         if site.calls and "ppo_steps" in words(site.calls[0].func):
+            if fault is faults.EpochsMisdealt:
+                return site.sources(3, "minibatches")._replace(remark=self._dealing())
             return site.sources(*((3, "minibatches") if dealing else (2, "batch")))
         return site.blame(*site.loops[:0:-1]) if dealing else site.sources(1)
+
+    def _dealing(self) -> str:
+        """What the running call of `ppo_steps` was given."""
+        given = self.witness.passed["ppo_steps"][3]
+        if not legible(given) or np.isscalar(given):
+            return ""
+        return (
+            f"That call is given {len(given)} minibatch(es), which hold "
+            f"{len(np.unique(flat(given)))} of the {len(self.states)} rows."
+        )
 
     def _confirm_step(
         self, networks: Any, rows: np.ndarray, by_logits: np.ndarray, by_value: np.ndarray
@@ -205,7 +221,9 @@ def rehearse(learn: Solution, *arguments: Any) -> None:
         if run.fresh:
             if updates:
                 updates[-1].confirm_epochs()
-            updates.append(Update(run, (epochs, size, *others)))
+            updates.append(
+                Update(run, (epochs, size, *others), updates[-1].dealt if updates else [])
+            )
         gradient = np.zeros(run.descent.vector.size)
         gradient[slice(*span)] = part
         if span[0] <= (critic := run.descent.parts["the critic"][0]) < span[1]:

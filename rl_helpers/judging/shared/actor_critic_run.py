@@ -110,7 +110,8 @@ class Run:
         self.updates, self._inspector, self._steps_each = updates, inspector, steps_each
         self._taken: list[Span] = []  # the steps on these batches
         self.policy: Any = None  # that played the latest batch
-        self._playing: Any = None  # the site of that call, and the place of the policy in it
+        self.playing: Any = None  # the site of that call
+        self._place = 0
         self._misdrawn = False  # whether `draw_actions` has had other logits for these batches
         self._acting: Any = None  # the states for which the policy is choosing
         self._excess, self._variance = np.zeros(2), np.zeros(2)
@@ -128,7 +129,7 @@ class Run:
             idle = site.unreached("descend").where
             blame = site.blame(*site.loops[:0:-1]) if site.loops[1:] else Blame(idle)
             raise self.witness.says(faults.StepsMiscounted, text, blame=blame)
-        self.policy, self._playing = policy, (self.witness.here(), place)
+        self.policy, self.playing, self._place = policy, self.witness.here(), place
 
         def acting(states: np.ndarray) -> Any:
             self._acting = states
@@ -208,7 +209,7 @@ class Run:
 
     def reuse(self) -> Blame:
         """The lines by which the running step comes again, and the call that plays does not."""
-        playing, stepping = self._playing[0], self.witness.here()
+        playing, stepping = self.playing, self.witness.here()
         if playing.calls and stepping.loops and not playing.loops:
             remark = f"Line {playing.calls[0].lineno} collects only once, before the loop."
             return playing.blame(remark=remark)
@@ -216,7 +217,7 @@ class Run:
 
     def misdrawn(self, fault: type[Misstep], text: str, stale: bool) -> Misstep:
         """Blame the policy's lines. If `stale`, the first parameters would explain its draws."""
-        site, place = self._playing
+        site, place = self.playing, self._place
         if stale and (cut := site.stale(place, "policy")):
             return self.witness.says(faults.StaleParameters, text, blame=cut)
         policy = site.argument(place, "policy")

@@ -304,3 +304,17 @@ class LastStateKept(Misstep):
 
 class ReturnsOther(Misstep):
     """You do not return the parameters that the last step of Adam gave you."""
+
+
+class NoAdam(Misstep):
+    """You take no step with Adam. The task's update is `descend`, which returns the new
+    parameters."""
+
+
+class StartsElsewhere(Misstep):
+    """Your first step of Adam does not start from the parameters that you were given."""
+
+
+class ResultAsStep(Misstep):
+    """You treat what `descend` returns as a step to add or subtract. It is the new parameters
+    themselves."""

@@ -44,6 +44,7 @@ class Descent:
         arrays = _spans(array.size for array in arrays_in(self.first))
         self._spans = [*dict.fromkeys([(0, self._vector.size), *self.parts.values(), *arrays])]
         self._optimisers: dict[Span, Adam] = {}
+        self._starts: dict[Span, Any] = {}  # of the latest steps
         self._now: Any = self.first
         witness.enter_context(watching_method(Adam, "descend", self._stepped))
 
@@ -78,7 +79,7 @@ class Descent:
         fitting = [(a, b) for a, b in self._spans if b - a == start.size == flat(gradient).size]
         found = next((x for x in fitting if same(start, self.vector[slice(*x)])), None)
         if fitting and found is None:
-            raise self._lost(fitting[0], start, "the step starts from", faults.UpdateLost)
+            raise self._elsewhere(fitting[0], start, flat(gradient))
         return found
 
     def _stepped(self, optimiser: Adam, params: Any, gradient: Any, result: Any) -> None:
@@ -101,10 +102,25 @@ class Descent:
         for name in self.names(span) if self.witness.attentive else ():
             self.witness.mark(name)
         self.steps[span] += 1
+        self._starts[span] = params
         if span not in self._returned:  # `_span` has merged the others
             apart = (x for x in self._returned if x[1] <= span[0] or span[1] <= x[0])
             self._returned = {x: self._returned[x] for x in apart}
         self._returned[span], self._now, self._merged = result, None, False
+
+    def _elsewhere(self, span: Span, start: np.ndarray, gradient: np.ndarray) -> Misstep:
+        """A step starts from something other than the latest parameters."""
+        latest, site = self.vector[slice(*span)], self.witness.here()
+        if same(gradient, latest):
+            text = "you give `descend` the gradient first and the parameters second."
+            return self.witness.says(faults.OtherArgument, text)
+        if not self.steps:
+            text = f"the step starts from {brief(start)}, not from {brief(latest)}."
+            return self.witness.says(faults.StartsElsewhere, text, blame=site.sources(0))
+        before = flat(self._starts.get(span, 0 * start))
+        added = before.any() and any(same(start, before + sign * latest) for sign in (1, -1))
+        fault = faults.ResultAsStep if added else faults.UpdateLost
+        return self._lost(span, start, "the step starts from", fault)
 
     def _lost(self, span: Span, got: np.ndarray, subject: str, fault: type[Misstep]) -> Misstep:
         padded = self.vector.copy()
@@ -120,7 +136,10 @@ class Descent:
             f"The last step left it at {brief(self.vector[part])}."
         )
         site = self.witness.sites.get(name)
-        blame = site.blame(*site.ending(), *self.witness.here().calls[:1]) if site else None
+        blame = None
+        if site:
+            others = site.ending() if fault is faults.ReturnsOther else []
+            blame = site.blame(*others, *filter(site.code.loops, site.writers(0)))
         return self.witness.says(fault, text, blame=blame)
 
     def confirm_gradient(
@@ -167,7 +186,7 @@ class Descent:
             fault, how = faults.NoGradient, "is zero throughout"
         elif agrees(got, -right):
             fault, how = faults.Ascending, "is the right one with the opposite sign"
-        elif got.size > 1 and factor and agrees(got / factor, right):
+        elif got.size > 1 and factor and abs(factor - 1) > 0.02 and agrees(got / factor, right):
             fault, how = faults.ScaledGradient, f"is {factor:.4g} times the right one"
         else:
             i = int(np.argmax(np.nan_to_num(abs(got - right), nan=np.inf)))
@@ -190,6 +209,9 @@ class Descent:
         """Every part has had so many steps, and is returned as the last one left it."""
         for name, (start, _) in self.parts.items():
             taken = sum(n for (a, b), n in self.steps.items() if a <= start < b)
+            if fewest > 0 and not self.steps:
+                text = f"You return without having called `descend` on {name}."
+                raise self.witness.result().on(faults.NoAdam, text)
             if not fewest <= taken <= most:
                 due = most if fewest == most else f"about {(fewest + most) // 2}"
                 text = f"You return after {taken} step(s) of Adam on {name}, where {due} are due."

@@ -20,7 +20,7 @@ from rl_helpers.explaining.recording import written
 MAX_LINES = 3
 SIZES = {"shape", "size", "len", "zeros_like", "ones_like"}  # these read no values
 # What these return is not the student's doing.
-GIVEN = {"step", "collect", "run_episodes", "descend", "sample", "end_to_end"}
+GIVEN = {"step", "collect", "run_episodes", "descend", "sample"}
 SCOPES = ast.FunctionDef, ast.Lambda
 
 
@@ -101,7 +101,7 @@ class Code:
                 if isinstance(writer, ast.FunctionDef):
                     steps = [x for x in ast.walk(writer) if isinstance(x, ast.Return)]
                 found += [x for x in steps if x not in found and not self.is_given(x)]
-        made = (x for x in found[len(roots) :] if not isinstance(x, ast.For))
+        made = (x for x in found[len(roots) :] if not _hands_on(x))
         return sorted(made, key=self.sets_up)
 
     def sets_up(self, statement: Any) -> bool:
@@ -188,7 +188,8 @@ class Site:
         idle = [x for x in self.code.statements if isinstance(x, ast.Expr) and names & words(x)]
         made = self.code.feeding(*values, indices=False)
         inside = [x for x in made if self.code.loops(x)] or [x for x in idle if self.code.loops(x)]
-        return Blame(self.quote([*inside[:2], *ends, *made]))
+        guards = [x for line in inside[:2] for x in self.code.around(line, ast.If)]
+        return Blame(self.quote([*inside[:2], *guards, *ends, *made]))
 
     def quote(self, nodes: Iterable[Any]) -> str:
         lines = [*dict.fromkeys(node.lineno for node in nodes)][:MAX_LINES]
@@ -211,6 +212,11 @@ class Site:
             return call.args[index : index + 1] if plain else call.args
         return []
 
+    def writers(self, index: int) -> list[Any]:
+        """The statements that assign to the variables in this argument."""
+        names = (name for node in self.argument(index) for name in self.code.reads(node))
+        return [x for name in names for x in self.code.writers(name)]
+
     def sources(self, index: int, name: str = "") -> Blame:
         """The call, and the lines that make this argument."""
         return self.blame(*self.code.feeding(*self.argument(index, name)))
@@ -231,8 +237,7 @@ class Site:
     def changes(self, index: int) -> Blame:
         """The lines that change this argument in the loop, and those that decide when."""
         code = self.code
-        names = (name for node in self.argument(index) for name in code.reads(node))
-        writers = [x for name in names for x in code.writers(name) if code.loops(x)]
+        writers = [*filter(code.loops, self.writers(index))]
         guards = [x for writer in writers for x in code.around(writer, ast.If)[::-1]]
         if not writers:
             return self.sources(index)
@@ -311,6 +316,14 @@ class Site:
 
 def _position(frame: FrameType, instruction: int) -> tuple[Any, ...]:
     return next(itertools.islice(frame.f_code.co_positions(), instruction // 2, None))
+
+
+def _hands_on(statement: ast.stmt) -> bool:
+    """Whether it only unpacks what another line has made."""
+    match statement:
+        case ast.For() | ast.Assign(_, ast.Call(ast.Name("end_to_end"), [ast.Name() | ast.Call()])):
+            return True
+    return False
 
 
 def _is_copy(value: ast.expr, name: str) -> bool:

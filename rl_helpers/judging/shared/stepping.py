@@ -289,8 +289,9 @@ class Table:
         fault: type[Misstep] = faults.OtherUpdate
         remark, t = "", self._last
         moved = np.argwhere(~np.isclose(table, self.before)).tolist()
-        if due[i] and not moved:
-            ending = t and (t.terminated or t.truncated)
+        ending = t and (t.terminated or t.truncated)
+        # Elsewhere, a wrong target may just happen to equal the old value.
+        if due[i] and not moved and (ending or (t and t.number == 1)):
             fault, remark = faults.UpdateSkipped, "That step ended its episode." * bool(ending)
         elif due[i] and len(moved) == 1 and moved != [entry]:
             remark = f"You change entry {moved[0]} instead."
@@ -308,7 +309,8 @@ class Table:
             return ""
         code = site.code
         lines = [x for x in code.statements if written(x) & self._seen and code.loops(x)]
+        guards = [guard for x in lines for guard in code.around(x, ast.If)]
+        made = code.feeding(*lines, indices=False)
         if fault is faults.UpdateSkipped:
-            guards = [guard for x in lines for guard in code.around(x, ast.If)]
-            return site.quote([*lines[:1], *guards, *code.exits(site.loops)])
-        return site.quote([*lines, *code.feeding(*lines, indices=False)])
+            return site.quote([*lines[:1], *guards, *code.exits(site.loops), *made])
+        return site.quote([*lines, *guards, *made])

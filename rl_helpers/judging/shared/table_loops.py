@@ -1,5 +1,6 @@
 """Witness the loops that learn a table. Their results are judged exactly, so these only explain."""
 
+import contextlib
 import copy
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import numpy as np
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.notes import note, noting
 from rl_helpers.checking.plain import numeric
+from rl_helpers.checking.stand_ins import standing_in
 from rl_helpers.checking.task import Solution
 from rl_helpers.judging.shared import loop_faults as faults
 from rl_helpers.judging.shared.counting import too_few
@@ -21,7 +23,7 @@ from rl_helpers.judging.shared.sites import Site
 from rl_helpers.judging.shared.stepping import STEP, Table, Transition, WatchedEnv, stepwise
 from rl_helpers.judging.shared.witness import Want, brief, legible, same, setting
 
-CLOSELY, SHORT = 60, 10  # steps
+CLOSELY, SHORT, EVEN = 60, 10, 30  # steps
 
 
 class EndsEarlier(Misstep):
@@ -31,6 +33,10 @@ class EndsEarlier(Misstep):
 
 class ReadsFirstTable(Misstep):
     """An update reads the table that you were given, not the one that you have changed since."""
+
+
+class NotDrawn(Misstep):
+    """Your actions are not drawn with the probabilities that `guided_behaviour` returns."""
 
 
 class OtherTrust(Misstep):
@@ -203,6 +209,36 @@ def watched_sarsa(learn: Solution, env: gym.Env, q: np.ndarray, *settings: Any) 
     return result
 
 
+def _rehearse_draws(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: Any) -> None:
+    """Note if the actions are not drawn from what `guided_behaviour` returns, whatever that is."""
+    witness, world = stepwise(learn, env, None, CLOSELY)
+    n = guide.shape[1]
+    offers: list[np.ndarray] = []  # for the coming step
+    free: list[int] = []  # the actions that were taken when all were equally likely
+
+    def behaviour(_q: Any, _guide: Any, _trust: Any, _epsilon: Any) -> np.ndarray:
+        turn, sure = divmod(witness.round, 3)
+        offers.append(np.eye(n)[turn % n] if sure == 0 else np.full(n, 1 / n))
+        return offers[-1].copy()
+
+    def acted(t: Transition) -> None:
+        if len(offers) == 1 and not offers[0][t.action]:
+            text = f"it returns {brief(offers[0])}, and you take action {t.action}."
+        elif len(offers) == 1 and offers[0].max() < 1:
+            free.append(t.action)
+            text = f"it has given equal chances {EVEN} times, and you always took the same action."
+            text *= free == [t.action] * EVEN
+        else:
+            text = ""
+        offers.clear()
+        if text:
+            witness.suspect(STEP, witness.says(NotDrawn, text, blame=witness.here().sources(0)))
+
+    world.after_step = acted
+    with witness, standing_in(learn, "guided_behaviour", behaviour), contextlib.suppress(Exception):
+        learn(world, guide, *settings)
+
+
 def watched_guided(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: Any) -> Any:
     episodes, gamma, alpha, epsilon, _ = settings
     witness, world = stepwise(learn, env, None, CLOSELY // 2)
@@ -225,6 +261,8 @@ def watched_guided(learn: Solution, env: gym.Env, guide: np.ndarray, *settings: 
             text = f"You finish {done} episode(s), not {episodes}."
             raise too_few(site, witness.round).on(faults.RoundsMiscounted, text, witness.scene())
         table.confirm(result)
+    if episodes >= CLOSELY and guide.shape[1] > 1 and not witness.doubt():
+        _rehearse_draws(learn, env, guide, CLOSELY, *settings[1:])
     return result
 
 

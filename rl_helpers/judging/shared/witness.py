@@ -116,8 +116,7 @@ class Witness(contextlib.ExitStack):
 
     def result(self, part: int | None = None) -> Blame:
         """Once the function has returned, the lines that made its result, or this part of it."""
-        site = next(iter(self.sites.values()), None)
-        return site.result(part) if site else Blame()
+        return next(iter(self.sites.values()), self.here()).result(part)
 
     def suspect(self, topic: str, misstep: Misstep) -> None:
         self._doubts.setdefault(topic, misstep)
@@ -207,7 +206,7 @@ class Witness(contextlib.ExitStack):
             return site.blame(*seen.site.calls[:1], *made)
         if seen.fault is faults.PartOfBatch:
             return site.blame(*site.loops[:0:-1], *made)
-        if seen.fault is faults.BatchGrows:
+        if seen.fault is faults.BatchGrows or not self.round:
             return site.blame(*filter(site.code.sets_up, made), *made)
         stale = site.stale(index, name) if seen.fault is faults.StaleParameters else None
         return stale or site.blame(*made)

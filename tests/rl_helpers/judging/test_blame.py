@@ -112,6 +112,22 @@ def test_a_miscount_is_traced_to_the_form_of_the_loop(loop, fault, line):
             "rows alone",
         ),
         ("learn_frozen_lake", {"n**-0.7": "n**0.7"}, "steps-above-one", "number 500"),
+        ("reinforce", {"theta = opt": "theta = theta - opt"}, "result-as-step", "In update 2"),
+        (
+            "reinforce",
+            {"optimiser.descend(theta, grad(loss)(theta))": "theta - grad(loss)(theta)"},
+            "no-adam",
+            "without having called `descend`",
+        ),
+        (
+            "ppo",
+            {"for _ in range(epochs)": "for k in range(epochs)", "rng.perm": "rng_of(k).perm"}
+            | {
+                "for _ in range(updates)": "rng_of = np.random.default_rng\nfor _ in range(updates)"
+            },
+            "not-shuffled",
+            "In update 2",
+        ),
         ("anneal", {"rng.random()": "0.5"}, "no-coin", "only `propose` draws"),
     ],
 )
