@@ -29,7 +29,10 @@ from rl_helpers.explaining.worked import worked
 COMPLETE = (Fault.OTHER_GENERATOR, Fault.LEFTOVER_RAISE, Fault.CONSTANT)
 HASTE = 1.4  # seconds less for a search, where the cause is known
 DISCARDED = "Line {} works out a new value, and keeps it nowhere: it changes nothing."
-STRANGE = "Numbers that none of our solutions computes first appear on line {}."
+STRANGE = (
+    "Numbers that none of our solutions computes first appear on line {}, though another route "
+    "can be right too."
+)
 GUESS = "The check cannot tell just where the mistake is. Compare {} with the task first."
 OUTER = (
     "Line {} combines a column of shape (N, 1) with a vector of shape (N,). Broadcasting pairs "
@@ -40,7 +43,7 @@ OUTER = (
 def explained(finding: Finding, failure: Failure) -> Finding:
     told = _explained(finding, failure)
     spoilt = next((outcome.mutated for outcome in failure.outcomes if outcome.mutated), "")
-    if spoilt and told.mistake in [*Fault] and told.mistake is not Fault.MUTATION:
+    if spoilt and failure.wrong_values and told.mistake is not Fault.MUTATION:
         told = _with(told, [f"It also changes its argument `{spoilt}`."], [])
         return _mutation(told, failure)
     return told

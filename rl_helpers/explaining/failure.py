@@ -50,6 +50,12 @@ class Failure:
         functions = own_functions(self.check.task.name, self.namespace, self.clues.provided)
         return {f: tree for f in functions if (tree := source.definition(f))}
 
+    @property
+    def wrong_values(self) -> bool:
+        """Whether it would fail even if it left its arguments alone."""
+        key = self.check.key
+        return isinstance(key, FunctionKey) and not all(map(key.accepts, key.cases, self.outcomes))
+
     @functools.cached_property
     def failing(self) -> list[int]:
         """The cases that fail, smallest first; all of them where cases are not judged apart."""

@@ -1,7 +1,7 @@
 """Rank the lines of a wrong answer that no small edit mends, by the signs that faulty lines show.
 
-The points were fitted to wrong answers whose faulty lines were known. They only choose which lines
-are quoted: what is said of those is what was observed.
+Most of the points were fitted to wrong answers whose faulty lines were known. They only choose
+which lines are quoted, and the message says that it is a guess.
 """
 
 import ast
@@ -37,6 +37,7 @@ def suspects(trail: Trail, lead: Line | None = None) -> list[Line]:
             (0.25, step in trail.strange),
             (0.25, step in trail.strange[:1]),
             (1.25, step in trail.strange and not step.inherits),
+            (1.0, step in trail.strange and sum(_feeds(x, step) for x in trail.strange) > 1),
             (-0.5, step.sound),
             (0.5, step in upstream),
             (0.25, step is nearest),
@@ -47,7 +48,8 @@ def suspects(trail: Trail, lead: Line | None = None) -> list[Line]:
         score = sum(points for points, shown in signs if shown)
         scores[step.line] = max(score, scores.get(step.line, score))
     ranked = sorted(scores, key=lambda line: -scores[line])
-    most = min(MAX_LINES, max(1, len(ranked) - 1))
+    cleared = not any(step.line in ranked[-1:] for step in trail.strange)
+    most = min(MAX_LINES, max(1, len(ranked) - cleared))
     near = sum(score > max(scores.values()) - WITHIN for score in scores.values())
     return ranked[: min(most, max(2, near))]
 

@@ -237,7 +237,7 @@ The scale is logarithmic, so shrinking by a constant factor is a straight line. 
 r"""
 Q iteration
 
-Start from $Q_0 = 0$ and apply your `q_sweep` until the change is small. Stop at the first $k$ for which $\Delta_k <$ `tol`, and return both $Q_k$ and $k$, the number of sweeps done. Note that `tol` limits the change itself, not the error bound.
+Start from $Q_0 = 0$ and apply your `q_sweep` until the change is small. Stop at the first $k$ for which $\Delta_k <$ `tol`, and return both $Q_k$ and $k$, the number of sweeps done. Note that `tol` limits the change itself, not the error bound. With $\gamma$ near 1, that can take thousands of sweeps.
 """
 
 

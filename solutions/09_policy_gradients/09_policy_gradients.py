@@ -344,7 +344,7 @@ has as its gradient minus the average of the $M$ estimates $\hat g$. The minus s
 r"""
 The surrogate loss
 
-Return $L$. Row `i` of `logits` belongs to step `i`, and `n_episodes` is $M$. `autograd` must be able to trace your function from `logits`; `log_softmax`, indexing with arrays and `np.sum` are all safe. Avoid a loop over the steps, which would make training very slow.
+Return $L$. Row `i` of `logits` belongs to step `i`, and `n_episodes` is $M$. An action that was taken may have a tiny probability. `autograd` must be able to trace your function from `logits`; `log_softmax`, indexing with arrays and `np.sum` are all safe. Avoid a loop over the steps, which would make training very slow.
 """
 
 

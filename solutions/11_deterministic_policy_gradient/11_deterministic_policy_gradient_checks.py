@@ -84,6 +84,26 @@ GRID = Function(
             "You return the best candidate's place in the list. Return the candidate itself.",
             {"candidates[q(candidates).argmax()]": "q(candidates).argmax()"},
         ),
+        *(
+            Mistake(
+                name,
+                "You search along one component at a time, with the others held fixed. The best "
+                "value of one may depend on the others, so try every combination.",
+                f"""
+                start, best = {start}, {start}
+                for i in range(len(low)):
+                    trial = np.tile({held}, (n, 1))
+                    trial[:, i] = np.linspace(low[i], high[i], n)
+                    best[i] = trial[q(trial).argmax(), i]
+                return best
+                """,
+            )
+            for name, start, held in [
+                ("axis-by-axis", "1.0 * low", "best"),
+                ("each-axis-alone", "1.0 * low", "start"),
+                ("axis-by-axis-from-middle", "(low + high) / 2", "best"),
+            ]
+        ),
         Mistake(
             "diagonal-only",
             "You try only the n actions on the diagonal from `low` to `high`, where all components "
