@@ -337,7 +337,7 @@ def test_the_line_that_feeds_a_strange_one_is_quoted_and_the_setting_up_is_not(m
         S, A = P.shape[:2]
         Q = np.zeros((S, A))
         for s, a in np.ndindex(S, A):
-            lands = P[s, a].argmax()
+            lands = P[s, a].argmin()
             Q[s, a] = R[s, a, lands] + gamma * v[lands]
         return Q
     """
