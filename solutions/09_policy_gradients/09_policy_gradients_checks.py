@@ -529,9 +529,9 @@ def reinforce_cases(rng: Rng) -> Iterator[Case]:
         arguments = {
             "envs": Fresh(partial(TabularEnvs, mdp, 64, stages)),
             "theta": np.zeros((mdp.n_states, 2)),
-            "optimiser": Fresh(partial(Adam, 0.1)),
+            "optimiser": Fresh(partial(Adam, 0.15)),
             "gamma": 0.9,
-            "updates": 60,
+            "updates": 40,
             "rng": RNG,
         }
         yield Case(arguments, target=share_of_optimum(mdp, 0.9, softmax_return))
