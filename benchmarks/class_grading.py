@@ -1,7 +1,8 @@
 """`rl-grade autograde` beside `nbgrader autograde` with its default executor, on made-up classes.
 
 Both start cold, from the command line, and skip figures and widgets. nbgrader grades every tenth
-submission; its start-up, measured on a run with nothing to do, is counted once for the class.
+submission. Each of the others is charged the mean time from one graded notebook to the next, which
+leaves out all that nbgrader pays only once.
 """
 
 import json
@@ -50,14 +51,14 @@ def compare(
 
     our_time = timed(ours.root, "rl-grade", "autograde", lesson)
     their_time = timed(theirs.root, "nbgrader", "autograde", lesson)
-    start_up = timed(theirs.root, "nbgrader", "autograde", lesson)
+    first, *_, last = sorted(theirs.autograded(x, lesson).stat().st_mtime for x in sample)
     mine, others = ({s.student: s for s in standings(c, lesson)} for c in (ours, theirs))
     for student in sample:
         helped = {name for name, cell in mine[student].record.cells.items() if cell.stand_ins}
         for name, points in mine[student].points.items():
             if points != others[student].points[name] and not (points and name in helped):
                 raise click.ClickException(f"{lesson}: the scores of {student} for {name} differ.")
-    return our_time, start_up + (their_time - start_up) * size / len(sample)
+    return our_time, their_time + (last - first) / (len(sample) - 1) * (size - len(sample))
 
 
 @click.group()
