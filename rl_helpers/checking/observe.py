@@ -25,7 +25,7 @@ from rl_helpers.checking.randomness import (
     position,
 )
 from rl_helpers.checking.task import Call, Ending, Fresh, Observation, Outcome, Solution, Task
-from rl_helpers.checking.withheld import unaided
+from rl_helpers.checking.withheld import unaided, unguarded
 
 Namespace = dict[str, Any]
 MAX_FRAMES = 4
@@ -134,7 +134,7 @@ def run(
     function: Solution, call: Call, probe: Callable[..., Any] | None, arguments: list[Any]
 ) -> Outcome:
     """One case, on its materialised arguments. Errors are the caller's to catch."""
-    runner, given = (probe, [function, *arguments]) if probe else (function, arguments)
+    runner, given = (unguarded(probe), [function, *arguments]) if probe else (function, arguments)
     if call.repeats is None:
         value = plain(runner(*given))
     else:

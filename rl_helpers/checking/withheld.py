@@ -51,6 +51,13 @@ def withheld(function: F) -> F:
     return cast(F, guard)
 
 
+def unguarded(function: Any) -> Any:
+    """For the course's own code, where it calls a function many thousand times."""
+    return (
+        function.__wrapped__ if inspect.isfunction(function) and function in _guards else function
+    )
+
+
 def withhold(name: str, but: tuple[str, ...] = ()) -> None:
     """Mark a module's functions and constructors or, in a package, those of all modules `but` some.
 

@@ -745,7 +745,7 @@ def dqn_cases(rng: Rng) -> Iterator[Case]:
         "env": Fresh(partial(described_env, mdp, states, RING_STEPS)),
         "network": network,
         # The run ends between two renewals, where the target network is not the latest.
-        "settings": Settings(2420, 0.01, RING_GAMMA, 0.7, 1000, 48, 4, 40),
+        "settings": Settings(1620, 0.015, RING_GAMMA, 0.7, 1000, 48, 4, 24),
         "rng": RNG,
     }
     yield Case(arguments, target=Target("accuracy against Q*", score, score(network), 0.9, 0.88))

@@ -529,9 +529,9 @@ def reinforce_cases(rng: Rng) -> Iterator[Case]:
         arguments = {
             "envs": Fresh(partial(TabularEnvs, mdp, 64, stages)),
             "theta": np.zeros((mdp.n_states, 2)),
-            "optimiser": Fresh(partial(Adam, 0.15)),
+            "optimiser": Fresh(partial(Adam, 0.2)),
             "gamma": 0.9,
-            "updates": 40,
+            "updates": 30,
             "rng": RNG,
         }
         yield Case(arguments, target=share_of_optimum(mdp, 0.9, softmax_return))
@@ -676,9 +676,9 @@ def harbour_cases(rng: Rng) -> Iterator[Case]:
         arguments = {
             "envs": Fresh(partial(Boats, harbour, 96)),
             "params": params,
-            "optimiser": Fresh(partial(Adam, 0.1)),
+            "optimiser": Fresh(partial(Adam, 0.14)),
             "gamma": 0.9,
-            "updates": 40,
+            "updates": 30,
             "rng": RNG,
         }
         yield Case(arguments, target=Target("J", score, score(params), -1.5, -1.7))

@@ -494,11 +494,11 @@ def episodic_cases(rng: Rng) -> Iterator[Case]:
         arguments = {
             "envs": Fresh(partial(TabularEnvs, mdp, 64, stages, None, features)),
             "networks": blank_tables(mdp),
-            "optimiser": Fresh(partial(Adam, 0.035)),
+            "optimiser": Fresh(partial(Adam, 0.04)),
             "n": 1,
             "baseline": baseline,
             "gamma": 0.9,
-            "updates": 35,
+            "updates": 25,
             "rng": RNG,
         }
         yield Case(arguments, target=mark)
@@ -891,8 +891,8 @@ def stretch_learner_cases(rng: Rng) -> Iterator[Case]:
         arguments = {
             "collector": Fresh(partial(tabular_collector, mdp, 48, stages, features)),
             "networks": blank_tables(mdp),
-            "optimiser": Fresh(partial(Adam, 0.035)),
-            "updates": 35,
+            "optimiser": Fresh(partial(Adam, 0.04)),
+            "updates": 25,
             "rng": RNG,
             "length": 6,
             "gamma": 0.9,
