@@ -78,8 +78,8 @@ def test_solvers_work_outside_a_check():
 def test_every_function_of_the_judges_is_withheld():
     names = pkgutil.walk_packages(rl_helpers.judging.__path__, "rl_helpers.judging.")
     for module in (importlib.import_module(found.name) for found in names):
-        for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__:
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and name != "__annotate__":
                 with pytest.raises(Borrowed), unaided(lambda: None, globals(), []):
                     function()
 
