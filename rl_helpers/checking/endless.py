@@ -18,6 +18,7 @@ def diagnosis(loop: Loop, values: dict[str, Any], moving: list[str]) -> tuple[st
     if not values:
         return f"{opening} Does it add to what it loops over, or never reach its `break`?", []
     said, lines = _restless(loop, values, moving) if moving else _stuck(loop, [*values])
+    said += " With `or`, it goes on for as long as either condition holds." * loop.either
     return f"{opening} {said}", [*dict.fromkeys(lines)][:MAX_LINES]
 
 
@@ -37,6 +38,10 @@ def _stuck(loop: Loop, names: list[str]) -> tuple[str, list[int]]:
         skipped = f"The `continue` on line {skips[0]} skips the rest of a turn."
         return f"{fact} {skipped} What must still happen on that turn?", skips[:1] + inside
     guards = [n for name in names for n in loop.guards(name)]
+    changed = [name for name in names if name in loop.assigned]
+    if len(changed) == 1 and (gate := loop.gate(changed[0])):
+        only = f"The loop writes to `{changed[0]}` only when the test on line {gate} holds."
+        return f"{fact} {only} What ends the loop once that test keeps failing?", [gate, *inside]
     return f"{fact} What should each turn hand on to the next?", guards + inside
 
 

@@ -50,7 +50,7 @@ class Loop:
     def setters(self) -> list[tuple[str, int]]:
         """Where the function assigns to each name."""
         parts = [x for x in ast.walk(self.function) if isinstance(x, _Simple)]
-        return [(name, part.lineno) for part in parts for name in _stored(part) | _changed(part)]
+        return [(name, part.lineno) for part in parts for name in _written(part)]
 
     def guards(self, name: str) -> list[int]:
         """The lines that decide whether it changes this collection."""
@@ -58,6 +58,19 @@ class Loop:
         read = {other for test in tests for other in names(test)} - {name}
         sources = [n for other, n in self.setters if other in read and self.holds_line(n)]
         return sorted({*sources, *(test.lineno for test in tests)})
+
+    def gate(self, name: str) -> int:
+        """The line of an `if` that all its changes to this name stand under, or 0."""
+        changes = {x for x in self._inside if isinstance(x, _Simple) and name in _written(x)}
+        for part in (x for x in self._inside if isinstance(x, ast.If)):
+            if changes and changes <= {x for line in part.body for x in ast.walk(line)}:
+                return part.lineno
+        return 0
+
+    @property
+    def either(self) -> bool:
+        """Whether it is `while a or b`."""
+        return isinstance(getattr(getattr(self.node, "test", None), "op", None), ast.Or)
 
     @cached_property
     def sizes(self) -> set[str]:
@@ -164,6 +177,10 @@ def _skips(body: Iterable[ast.AST]) -> Iterator[int]:
 def _stored(node: ast.AST) -> set[str]:
     found = (part for part in ast.walk(node) if isinstance(part, ast.Name))
     return {name.id for name in found if isinstance(name.ctx, ast.Store)}
+
+
+def _written(node: ast.AST) -> set[str]:
+    return _stored(node) | _changed(node)
 
 
 def _changed(node: ast.AST) -> set[str]:

@@ -1,8 +1,10 @@
 """The edits that might undo a slip in a student's function, likeliest first."""
 
 import ast
+import copy
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -34,6 +36,8 @@ NUMBER += ["np.exp(X)", "np.log(X)"]
 WHOLE = ["X + 1", "X - 1"]
 ARRAY = ["X.T", "X[::-1]", "X[:-1]", "X[1:]", "X[..., 0]", "X[..., None]", "X.copy()", "X * 1.0"]
 ARRAY += ["X.sum()", "X.mean()", "X.max()", "X.sum(-1)", "X.max(-1)", "X[0]", "X[-1]"]
+BACKWARDS = "[_x for _x, _ in zip(X, range(100_000))][::-1]"  # X may have no end
+SQUARE = ["X * np.eye(len(X))", "np.diag(X)"]
 SCALED = ["X * Y", "X / Y", "X * (1 - Y)", "X / (1 - Y)", "X - Y", "X + Y", "X ** Y"]
 
 
@@ -68,6 +72,8 @@ def edits(tree: ast.FunctionDef, values: dict[ast.AST, Any]) -> list[Edit]:
         if (value := values.get(argument)) is not None:
             stock[argument.arg] = _sort(value)
             stock |= {f"{argument.arg}.{name}": _sort(x) for name, x in _fields(value)}
+    for node in (x for x in sorts if isinstance(x, ast.Name) and type(values[x]) is list):
+        stock |= {f"{node.id}[-1]": _sort(last) for last in values[node][-1:]}
     counters = {ast.unparse(n.target) for n in nodes if isinstance(n, ast.For)} & stock.keys()
     for name, sort in [*stock.items()]:
         if sort and len(sort[1]) == 1 and name.isidentifier():
@@ -82,6 +88,9 @@ def edits(tree: ast.FunctionDef, values: dict[ast.AST, Any]) -> list[Edit]:
         offers = [(Kind.CHANGE, new) for new in _changes(node)]
         if sort := sorts.get(node):
             offers += _additions(node, sort, stock)
+            offers += ((Kind.WRAP, new) for new in _idioms(node, sorts, stock))
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
+            offers += ((Kind.RENAME, new) for new in _exchanges(node, sorts))
         found += [Edit(kind, node.lineno, node, new) for kind, new in offers]
     return sorted(found, key=lambda edit: edit.kind)
 
@@ -114,14 +123,16 @@ def _is_chatter(node: ast.AST) -> bool:
     match node:
         case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))) | ast.Assert():
             return True
-        case ast.Expr(ast.Call(ast.Attribute(ast.Constant()))):  # one of our hooks
+        case ast.Expr(call):
+            return _is_chatter(call)
+        case ast.Call(ast.Attribute(ast.Constant()), []):  # one of our hooks
             return True
     return False
 
 
 def _is_stock(node: ast.AST) -> bool:
     if isinstance(node, ast.Subscript):
-        return all(isinstance(x, ast.Name | ast.Tuple) for x in (node.value, node.slice))
+        return _is_stock(node.value) and isinstance(node.slice, ast.Name | ast.Tuple)
     return isinstance(node, ast.Name | ast.Attribute)
 
 
@@ -179,6 +190,8 @@ def _changes(node: Any) -> Iterator[ast.AST]:
             every = {*OPERATORS.get(type(op), ()), ast.Eq, ast.Lt, ast.Gt, ast.LtE, ast.GtE}
             yield from (altered(node, ops=[other()]) for other in sorted(every, key=repr))
         case ast.BinOp(left, op, right):
+            if isinstance(left, ast.Call) and len(left.args) == 1:  # f(a) + b becomes f(a + b)
+                yield altered(left, args=[placed(ast.BinOp(left.args[0], op, right), node)])
             if isinstance(left, ast.BinOp):
                 yield ast.BinOp(left.left, left.op, placed(ast.BinOp(left.right, op, right), node))
             if isinstance(right, ast.BinOp):
@@ -200,11 +213,16 @@ def _changes(node: Any) -> Iterator[ast.AST]:
         case ast.Continue():
             yield ast.Break()
         case ast.For(_, items):
-            yield altered(node, iter=_filled("[*X][::-1]", items))
+            yield altered(node, iter=_filled(BACKWARDS, items))
         case ast.Expr(value):
             yield ast.Return(value)
         case ast.Call(function, given, named):
             yield from (x for x in given[:1] if not isinstance(x, ast.Starred))
+            match given:
+                case [ast.BinOp(left, op, right)]:  # f(a + b) becomes f(a) + b
+                    yield ast.BinOp(altered(node, args=[left]), op, right)
+                case [ast.Call(_, [_]) as inner]:  # f(g(a)) becomes g(f(a))
+                    yield altered(inner, args=[altered(node, args=inner.args)])
             field = "attr" if isinstance(function, ast.Attribute) else "id"
             name = getattr(function, field, "")
             if isinstance(function, ast.Attribute):
@@ -234,6 +252,8 @@ def _additions(node: Any, sort: Any, stock: dict[str, Any]) -> Iterator[tuple[Ki
         return
     forms = {"f": NUMBER, "i": WHOLE, "b": ["np.logical_not(X)"], "l": ARRAY[1:4]}.get(letter, [])
     forms = forms + ARRAY * (bool(shape) and letter != "l")
+    if letter == "f" and shape:
+        forms = [*forms, "X / X.sum(-1, keepdims=True)", *SQUARE * (shape == (shape[0],) * 2)]
     yield from ((Kind.WRAP, (form, "")) for form in forms)
     for name, other in stock.items():
         if not other or name == text or other[1] not in ((), shape):
@@ -247,6 +267,44 @@ def _additions(node: Any, sort: Any, stock: dict[str, Any]) -> Iterator[tuple[Ki
         for i, form in enumerate(forms):
             likely = i == 0 and name.isidentifier()
             yield Kind.WRAP if likely else Kind.ADD, (form, name)
+
+
+def _idioms(node: Any, sorts: dict[Any, Any], stock: dict[str, Any]) -> Iterator[ast.expr]:
+    """What is often meant by a simpler expression: a floor, a diagonal, a choice, many draws."""
+    letter, shape = sorts[node]
+    plain = {name: sort for name, sort in stock.items() if sort and "[" not in name}
+    match node:
+        case ast.BinOp(left, ast.Add(), right) if letter == "f":
+            yield _filled("np.maximum(X, Y)", left, ast.unparse(right))
+            if len(shape) == 2 and shape[0] == shape[1] and sorts.get(right) == ("f", ()):
+                yield _filled("X + Y * np.eye(len(X))", left, ast.unparse(right))
+        case ast.Call(ast.Attribute(ast.Name("rng")), _, named) if not shape:
+            for name in (x for x in plain if plain[x][0] == "f"):
+                size = _filled("f(size=np.shape(Y))", node, name).keywords
+                yield altered(node, keywords=[*named, *size])
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name) as function, given):
+            operands = [*given[:1], getattr(function, "value", None)]
+            array = next((x for x in operands if sorts.get(x) and sorts[x][1]), None)
+            if array and name == "argmax" and not shape:
+                yield _filled("rng.choice(np.flatnonzero(X == np.max(X)))", array)
+            if array and name in ("max", "mean", "sum") and len(sorts[array][1]) == 2:
+                for other in (x for x in plain if plain[x] == ("i", shape)):
+                    yield _filled("X[np.arange(len(X)), Y]", array, other)
+            if name in ("max", "min") and (letter, shape) == ("f", ()):
+                rows = [x for x in plain if plain[x][0] == "f" and len(plain[x][1]) == 1]
+                for one, other in itertools.permutations(rows[:4], 2):
+                    yield _filled("Y", node, f"{one}[np.argmax({other})]")
+
+
+def _exchanges(statement: Any, sorts: dict[Any, Any]) -> Iterator[ast.AST]:
+    """The statement, with two names of one sort in each other's places."""
+    read = {x.id: sorts[x] for x in ast.walk(statement) if isinstance(x, ast.Name) and sorts.get(x)}
+    for one, other in itertools.combinations(read, 2):
+        if read[one] == read[other]:
+            changed = copy.deepcopy(statement)
+            for part in (x for x in ast.walk(changed.value) if isinstance(x, ast.Name)):
+                part.id = {one: other, other: one}.get(part.id, part.id)
+            yield changed
 
 
 @functools.cache
@@ -292,6 +350,9 @@ def _moves(node: Any) -> Iterator[tuple[int, ast.AST, ast.AST]]:
                     if _is_chatter(line):
                         continue
                     left = altered(moved, body=moved.body[:k] + moved.body[k + 1 :])
-                    for pair in ([line, left], [left, line]):
+                    pairs = [[line, left], [left, line]]
+                    if isinstance(moved, ast.For):  # or into a second pass of its own
+                        pairs.append([left, altered(moved, body=[line])])
+                    for pair in pairs:
                         blocks.append((line, [*block[:i], *pair, *block[i + 1 :]]))
             yield from ((line.lineno, node, altered(node, **{field: new})) for line, new in blocks)

@@ -58,7 +58,7 @@ def _explained(finding: Finding, failure: Failure) -> Finding:
     if fault is not Fault.EXCEPTION and (hidden := _hidden_error(finding, failure)):
         return hidden
     if fault is Fault.ENDLESS:
-        return finding
+        return _endless(finding, failure)
     if isinstance(key, FunctionKey) and (pair := patterns.two_mistakes(failure, key)):
         summary = f"{finding.summary} The results are those of two mistakes at once."
         return _named(dataclasses.replace(finding, summary=summary), pair)
@@ -137,10 +137,24 @@ def _located(finding: Finding, failure: Failure) -> Finding:
     return finding
 
 
+def _endless(finding: Finding, failure: Failure) -> Finding:
+    if not isinstance(failure.check.key, FunctionKey):
+        return finding
+    every = (
+        Line(function, number)
+        for function, tree in failure.trees.items()
+        for number in range(tree.lineno, (tree.end_lineno or 0) + 1)
+    )
+    mended = repair(failure, {line for line in every if str(line) in finding.evidence})
+    return _mended(finding, failure, mended, []) if mended and mended.whole else finding
+
+
 def _learner(finding: Finding, failure: Failure) -> Finding:
     """A witness stops a wrong loop early, so that small edits can be tried."""
     if not failure.outcomes[0].error:
         return finding
+    if line := effects.discarded(failure):
+        return _with(finding, [DISCARDED.format(line.number)], [line])
     steps = trail(failure).steps
     quoted = {step.line for step in steps if str(step.line) in finding.evidence}
     mended = repair(failure, quoted)

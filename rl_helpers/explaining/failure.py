@@ -14,7 +14,7 @@ from rl_helpers.checking.observe import Namespace, functions_used
 from rl_helpers.checking.task import Outcome
 from rl_helpers.explaining.clues import Clues
 
-SECONDS = 2.4  # of CPU time for explaining one failure
+SECONDS = 2.4  # of CPU time for running a wrong answer and explaining it
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from rl_helpers.checking import source
 from rl_helpers.checking.budget import TOO_LONG, Stopped
 from rl_helpers.checking.isolation import quiet, seeded
 from rl_helpers.checking.observe import materialise, run
-from rl_helpers.checking.task import Call, Solution, Task
+from rl_helpers.checking.task import Call, Outcome, Solution, Task
 
 Trees = dict[FunctionType, ast.FunctionDef]
 RECORDED = (
@@ -31,6 +31,8 @@ class Recording:
         self.when: dict[ast.AST, int] = {}
         self.count = 0
         self.listener: Callable[[ast.expr, Any], None] | None = None
+        self.nudges: dict[int, Any] = {}  # what to add to the value at each place in time
+        self.outcome = Outcome()  # of the latest case that ran to its end
         self._codes = {
             function: source.compiled(self._wrapped(tree), function.__code__, self)
             for function, tree in trees.items()
@@ -58,6 +60,8 @@ class Recording:
     def keep(self, index: int, value: Any) -> Any:
         node = self.nodes[index]
         self.count += 1
+        if self.count in self.nudges:
+            value = value + self.nudges[self.count]
         self.last[node], self.when[node] = value, self.count
         if self.listener:
             self.listener(node, value)
@@ -65,8 +69,9 @@ class Recording:
             raise Stopped(TOO_LONG, "", endless=False)
         return value
 
-    def tick(self) -> None:
+    def tick(self) -> bool:
         """Trees that are being edited call this."""
+        return True
 
     def play(
         self, function: Solution, task: Task, call: Call, prepare: Callable[[Any], Any] = id
@@ -78,7 +83,7 @@ class Recording:
             try:
                 arguments = materialise(call)
                 prepare(arguments)
-                run(function, call, task.probe, arguments)
+                self.outcome = run(function, call, task.probe, arguments)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:

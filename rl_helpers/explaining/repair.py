@@ -14,7 +14,7 @@ import numpy as np
 
 from rl_helpers.checking import source
 from rl_helpers.checking.budget import TOO_LONG, Stopped
-from rl_helpers.checking.function import FunctionKey
+from rl_helpers.checking.function import FunctionKey, size
 from rl_helpers.checking.isolation import quiet, seeded
 from rl_helpers.checking.learner import LearnerKey
 from rl_helpers.checking.observe import materialise, run
@@ -33,7 +33,8 @@ LAPACK = {"lstsq", "polyfit", "fit", "pinv", "svd", "eig", "eigh", "eigvals", "e
 FEW_DRAWS = 150
 AFTERWARDS = 0.25  # seconds spent on other lines that would do as well
 MAX_LINES = 3
-TRAINING = 3.0  # seconds for a learner that its witness does not stop
+TRAINING = 2.5  # seconds at most for a learner that its witness does not stop
+GLANCE = 0.003  # seconds for a case, where the function may never end
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def repair(failure: Failure, suspects: set[Line]) -> Repair | None:
     }
     if names & OUTSIDE or not isinstance(failure.check.key, FunctionKey | SamplerKey | LearnerKey):
         return None
+    if time.process_time() > failure.deadline:
+        return None
     fragile = bool(names & LAPACK)
     with quiet(), np.errstate(all="raise" if fragile else "ignore", under="ignore"):
         return _Search(failure, suspects, fragile).best()
@@ -86,7 +89,7 @@ class _Search:
         self.order = failure.failing + passing
         if isinstance(self.key, SamplerKey) and not failure.outcomes[self.order[0]].error:
             self.order.sort(key=lambda i: self._admits(i, failure.outcomes[i], 1e-4))
-        self.until = 0.0
+        self.until, self.endless = 0.0, not failure.outcomes
         self.allowed = dict.fromkeys(self.order, 0.3)  # seconds for one run of each case
         self.trees = {f: _ticking(source.definition(f)) for f in failure.trees}
 
@@ -95,7 +98,8 @@ class _Search:
         with ExitStack() as stack:
             for function, tree in self.trees.items():
                 stack.enter_context(self._as(function, tree))
-            for i in self.order[: 2 * (not self.learner)]:
+            outcomes = self.failure.outcomes or self._glances()
+            for i in self.order[: 2 * (not self.learner and not self.endless)]:
                 before = time.perf_counter()
                 self._outcome(i, FEW_DRAWS)
                 self.allowed[i] = 0.004 + 6 * (time.perf_counter() - before)
@@ -103,8 +107,8 @@ class _Search:
         found: dict[Line, Change] = {}
         leads: list[_Trial] = []
         # Deleting the line that crashes leaves a mistake that the student never made.
-        crashed = any(outcome.error for outcome in self.failure.outcomes)
-        rest = self._trials(self.trees, self.failure.outcomes)
+        crashed = any(outcome.error for outcome in outcomes)
+        rest = self._trials(self.trees, outcomes)
         for trial in rest:
             if found and trial.change.kind > max(Kind.RENAME, *(c.kind for c in found.values())):
                 break
@@ -140,6 +144,15 @@ class _Search:
             return Repair((leads[0].change,), known=leads[0].known, whole=False)
         return None
 
+    def _glances(self) -> tuple[Outcome, ...]:
+        """Run each case briefly, and put first the smallest that does not end."""
+        cases = [*self.order]
+        self.allowed = dict.fromkeys(cases, GLANCE)
+        outcomes = tuple(self._outcome(i, FEW_DRAWS) for i in cases)
+        self.order.sort(key=lambda i: (not outcomes[i].error, size(self.task.calls[i].arguments)))
+        self.allowed |= dict.fromkeys(self.order[1:], 10 * GLANCE)
+        return outcomes
+
     @property
     def _exacting(self) -> bool:
         """Whether the results say so much that two edits will hardly pass by luck.
@@ -163,15 +176,18 @@ class _Search:
     def _as(self, function: FunctionType, tree: ast.FunctionDef) -> Any:
         return source.running_as(function, source.compiled(tree, function.__code__, self))
 
-    def tick(self) -> None:
+    def tick(self) -> bool:
         if time.perf_counter() > self.until:
             raise Stopped(TOO_LONG, "", endless=False)
+        return True
 
     def _trials(self, trees: Trees, before: tuple[Outcome, ...] | None) -> Iterator[_Trial]:
         case = self.task.calls[self.order[0]]
         recording = Recording(trees, self.failure.deadline)
         for i in self.order[1::-1]:
             call = self.task.calls[i]
+            if self.endless:
+                recording.deadline = time.process_time() + GLANCE
             few = dataclasses.replace(call, repeats=call.repeats and 20)
             recording.play(self.function, self.task, few)
         values = dict(recording.last)
@@ -201,7 +217,9 @@ class _Search:
     def _outcome(self, i: int, draws: int | None = None) -> Outcome:
         call = self.task.calls[i]
         seconds = self.allowed[i] if draws else 0.3
-        self.until = time.perf_counter() + (TRAINING if self.learner else seconds)
+        if self.learner:
+            seconds = min(TRAINING, self.failure.deadline - time.process_time())
+        self.until = time.perf_counter() + seconds
         if call.repeats and draws:
             call = dataclasses.replace(call, repeats=min(draws, call.repeats))
         try:
@@ -290,4 +308,6 @@ def _ticking(tree: Any) -> ast.FunctionDef:
     for node in [*ast.walk(tree)]:
         if isinstance(node, ast.For | ast.While | ast.FunctionDef):
             node.body.insert(0, source.placed(ast.Expr(source.hook("tick", at=node)), node))
+        elif isinstance(node, ast.comprehension):
+            node.ifs.insert(0, source.hook("tick", at=node.iter))
     return tree

@@ -1,6 +1,7 @@
 """A visible check from end to end: observe, judge, explain."""
 
 import dataclasses
+import time
 
 from rl_helpers.checking import store
 from rl_helpers.checking.faults import Fault
@@ -34,13 +35,14 @@ def verdict_on(
             # It may pass all the same. But a loop around a wrong update may also never end.
             patience = PATIENCE
             break
+    began = time.process_time()
     observation = observe(check.task, namespace, patience)
     verdict = judge(check, observation, earlier.get)
     if not explained:
         return verdict
     try:
         return dataclasses.replace(
-            verdict, finding=_finding(verdict, check, namespace, observation)
+            verdict, finding=_finding(verdict, check, namespace, observation, began)
         )
     except Exception:  # explaining runs the student's code in odd ways, and must cost no verdict
         if STRICT:
@@ -48,15 +50,17 @@ def verdict_on(
         return verdict
 
 
-def _finding(verdict: Verdict, check: Check, namespace: Namespace, seen: Observation) -> Finding:
+def _finding(
+    verdict: Verdict, check: Check, namespace: Namespace, seen: Observation, began: float
+) -> Finding:
     finding = verdict.finding
     if verdict.state is State.FAILED and seen.state in (Ending.RAN, Ending.ENDLESS):
         # Imported late, so that a notebook starts and passes no slower for it.
         from rl_helpers.explaining.explanation import explained
-        from rl_helpers.explaining.failure import Failure
+        from rl_helpers.explaining.failure import SECONDS, Failure
 
         with quiet():
-            return explained(finding, Failure(check, namespace, seen.outcomes))
+            return explained(finding, Failure(check, namespace, seen.outcomes, began + SECONDS))
     usual = check.clues.operations if check.clues and verdict.passed and not finding.mistake else 0
     if usual and (slow := workload.note(check.task, namespace, usual)):
         return dataclasses.replace(with_note(finding, slow), mistake=Fault.SLOW)

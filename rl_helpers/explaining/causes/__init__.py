@@ -47,4 +47,4 @@ RULES = [
 def cause(crash: Crash) -> str:
     said = f"{type(crash.error).__name__}: {crash.error}"
     found = (rule.explain(crash) for rule in RULES if re.search(rule.pattern, said))
-    return next(filter(None, found), "")
+    return (next(filter(None, found), "") + calls.counted_columns(crash)).strip()

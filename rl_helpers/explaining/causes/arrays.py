@@ -20,23 +20,29 @@ from rl_helpers.explaining.causes.rule import (
 )
 from rl_helpers.explaining.crashes import UNKNOWN, Crash, code, describe
 
-TIES = "(Tuples that tie in their first part are compared by the next.)"
+FLOATING = {"floor", "ceil", "round", "rint", "zeros", "ones", "empty", "linspace"}
+TIES = " (Tuples that tie in their first part are compared by the next.)"
 
 
-@on("truth value of an")
+@on("truth value of an array")
 def array_as_condition(crash: Crash) -> str | None:
     if crash.inside:
         return None
-    if (name := called(crash.node)) in ("max", "min", "sorted", "sort", "index", "any", "all"):
-        pairwise = name in ("max", "min") and len(operands(crash)) > 1 and first(crash, many)
-        hint = f"The entry-by-entry one is `np.{name}imum`." if pairwise else TIES
+    if (name := called(crash.node)) in ("max", "min", "sorted", "sort", "index"):
+        pairwise = name in ("max", "min") and len(getattr(crash.node, "args", ())) > 1
+        pairwise = pairwise and first(crash, many, operands(crash))
+        tuples = first(crash, lambda x: type(x) is list and tuple in map(type, x))
+        hint = f" The entry-by-entry one is `np.{name}imum`." if pairwise else TIES * bool(tuples)
         return (
             f"Python's `{name}` compares its items one pair at a time, and here it met arrays, "
-            f"whose comparison has an answer for every entry. {hint}{facts(crash)}"
+            f"whose comparison has an answer for every entry.{hint}{facts(crash)}"
         )
+    needs = "`if`, `while`, `and`, `or` and `not` need"
+    if name in ("any", "all"):
+        needs = f"For each item, Python's `{name}` needs"
     node = first(crash, many)
     return (
-        "`if`, `while`, `and`, `or` and `not` need one True or False, but "
+        f"{needs} one True or False, but "
         f"{crash.about(node) if node else 'this line gives them an array'}, with an answer for "
         "each entry. Decide entry by entry (`np.where`, `&`, `|`, `~`), or reduce it to one."
     )
@@ -118,10 +124,28 @@ def not_an_integer(crash: Crash) -> str | None:
         whole = isinstance(value, int | np.integer) or value is None or value is UNKNOWN
         indexing = isinstance(node, ast.Subscript) and isinstance(value, np.ndarray | list)
         if not whole and not (indexing and np.asarray(value).dtype.kind in "biu"):
-            floats = isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f"
-            hint = " `/`, `np.floor` and `np.zeros` give floats, even when whole." * floats
+            hint = _why_not_whole(crash, place)
             return f"An index or a count must be an integer, but {crash.about(place)}.{hint}"
     return None
+
+
+def _why_not_whole(crash: Crash, place: ast.expr) -> str:
+    match crash.origin(place):
+        case ast.For(ast.Name(), items) as loop if shape_of(crash.value(items)):
+            return (
+                f" The loop on line {loop.lineno} goes through the entries of {code(items)} "
+                "themselves, not through their positions."
+            )
+    sources = [place]
+    for source in sources:
+        for part in ast.walk(source):
+            if isinstance(part, ast.Div):
+                return " `/` gives a float, even when it is whole."
+            if called(part) in FLOATING and np.asarray(crash.value(part)).dtype.kind == "f":
+                return f" `{called(part)}` gives floats here, even when they are whole."
+            if (made := getattr(crash.origin(part), "value", None)) and made not in sources:
+                sources.append(made)
+    return ""
 
 
 def _bounds(index: ast.expr) -> list[ast.expr]:
@@ -141,6 +165,8 @@ def index(crash: Crash) -> str | None:
     if "subscriptable" in said or "scalar variable" in said:
         once = isinstance(held, Iterator)
         hint = " It hands out its items once, in order, and is not a list." * once
+        if isinstance(key := getattr(node.slice, "value", None), str) and hasattr(held, key):
+            return f"{whole}, not a dict. Its `{key}` is an attribute, which is read with a dot."
         if origin := crash.origin(node.value):
             hint += f" Line {origin.lineno} made it that."
         return f"{whole}, which has no entries to index.{hint}"
@@ -156,7 +182,7 @@ def index(crash: Crash) -> str | None:
     return f"The indices in {code(node)} do not fit the array or each other.{facts(crash)}"
 
 
-@on("Cannot cast ufunc")
+@on(r"Cannot cast ufunc.* from dtype\('float.* to dtype\('(u?int|bool)")
 def cast(crash: Crash) -> str | None:
     if not isinstance(crash.statement, ast.AugAssign) or crash.inside:
         return None
@@ -181,7 +207,8 @@ def axis(crash: Crash) -> str | None:
 
 
 @on(
-    r"[Pp]robabilities|a and p must|p must be|pvals|scale < 0|high <= 0|low >= high|a (must|cannot)"
+    r"^ValueError: ([Pp]robabilities|'?a'? (and|must|cannot)|'?p'? must|.*pvals|scale < 0"
+    r"|high <= 0|low >= high)"
 )
 def bad_distribution(crash: Crash) -> str | None:
     node = first(crash, lambda x: isinstance(x, np.ndarray | list), operands(crash)[::-1])
@@ -191,6 +218,6 @@ def bad_distribution(crash: Crash) -> str | None:
     return f"These arguments do not describe a distribution: {crash.error}.{total or facts(crash)}"
 
 
-@on("^LinAlgError")
+@on("^LinAlgError.*(Singular|square|two-dimensional)")
 def linear_algebra(crash: Crash) -> str:
     return f"This needs a square matrix that has an inverse.{facts(crash)}"

@@ -33,7 +33,8 @@ def reset_gives_a_pair(crash: Crash) -> str | None:
     def is_pair(x: Any) -> bool:
         return type(x) is tuple and len(x) == 2 and isinstance(x[1], dict)
 
-    for node in parts_of(crash):
+    opened = [x.value for x in parts_of(crash) if isinstance(x, ast.Subscript) and x != crash.node]
+    for node in (x for x in parts_of(crash) if x not in opened):
         origin = crash.origin(node)
         if is_pair(crash.value(node)) and called(getattr(origin, "value", None)) == "reset":
             return (
@@ -64,7 +65,8 @@ def not_a_function(crash: Crash) -> str | None:
     node = crash.node
     if isinstance(node, ast.Call) and not callable(crash.value(node.func)):
         value = crash.value(node.func)
-        if isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple):
+        layer = value[0] if isinstance(value, list | tuple) and value else None
+        if isinstance(layer, list | tuple) and [len(shape_of(x)) for x in layer] == [2, 1]:
             return (
                 f"Round brackets call a function, but {crash.about(node.func)}. A network is only "
                 "a list of layers: the function that applies it to inputs is `forward`."
@@ -107,6 +109,21 @@ def missing_result(crash: Crash) -> str | None:
         "So does a function without a `return`, and a method that works in place, such as "
         "`append`, `sort` or `shuffle`."
     )
+
+
+def counted_columns(crash: Crash) -> str:
+    """A remark on a number in the failing part that is the length of a tuple of columns."""
+    for part in parts_of(crash):
+        made: Any = getattr(crash.origin(part), "value", part)
+        held = crash.value(made.args[0]) if called(made) == "len" and made.args else None
+        if not isinstance(held, tuple) or len(held) < 2 or not all(map(many, held)):
+            continue
+        if len({*map(len, held)}) == 1 and len(held[0]) != len(held):
+            return (
+                f" On line {made.lineno}, {code(made)} counts the {len(held)} arrays in the "
+                "tuple, not their rows."
+            )
+    return ""
 
 
 def _computed(node: ast.AST) -> bool:
@@ -157,10 +174,12 @@ def signature(crash: Crash) -> str | None:
     node = crash.node
     if not isinstance(node, ast.Call):
         return None
-    if (keyword := re.search(r"keyword argument '(\w+)'", str(crash.error))) and any(
-        given.arg == keyword[1] for given in node.keywords
-    ):
-        return f"`{called(node)}` has no argument called `{keyword[1]}`.{_takes(crash, node)}"
+    said, name = str(crash.error), called(node)
+    unknown = re.search("unexpected keyword|invalid keyword", said)
+    for keyword in (x.arg for x in node.keywords if unknown and f"'{x.arg}'" in said):
+        if keyword in ("axis", "keepdims") and crash.value(node.func) in (max, min, sum, any, all):
+            return f"Python's own `{name}` has no `{keyword}`. NumPy's is `np.{name}`."
+        return f"`{name}` has no argument called `{keyword}`.{_takes(crash, node)}"
     try:
         signature = inspect.signature(crash.value(callee(node)))
     except (TypeError, ValueError):
@@ -185,6 +204,10 @@ def second_argument_is_an_axis(crash: Crash) -> str | None:
         return None
     function, second = crash.value(node.func), crash.value(node.args[1])
     if function in (np.min, np.max, np.sum, np.mean, np.prod) and not isinstance(second, tuple):
+        # A whole number after an array may well be meant for the axis.
+        meant = shape_of(crash.value(node.args[0])) or "axis" not in str(crash.error)
+        if meant and isinstance(second, int | np.integer | None):
+            return None
         pairwise = f" The entry-by-entry one is `np.{name}imum`." * (name in ("min", "max"))
         return (
             f"`np.{name}` reduces one array, and takes its second argument, {code(node.args[1])}, "

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from rl_helpers.explaining.causes.rule import (
     called,
     facts,
     first,
+    in_numpy,
     on,
     operands,
     parts_of,
@@ -53,7 +55,8 @@ def key(crash: Crash) -> str | None:
 
 @on("unhashable")
 def unhashable(crash: Crash) -> str:
-    return f"A list or array cannot be a dict's key or a set's member; a tuple can.{facts(crash)}"
+    hint = " A tuple of numbers can." * bool(re.search("list|ndarray", str(crash.error)))
+    return f"What can be changed cannot be a dict's key or a set's member.{hint}{facts(crash)}"
 
 
 @on("^UnboundLocalError|^NameError")
@@ -71,7 +74,8 @@ def unset(crash: Crash) -> str | None:
     known = {*crash.line.function.__code__.co_varnames, *crash.line.function.__globals__}
     if node.id in ("math", "random", "itertools", "copy", "collections", "scipy", "numpy"):
         return f"This notebook has not imported `{node.id}`. NumPy is there, as `np`."
-    if hasattr(np, node.id):
+    calls = [part.func for part in ast.walk(crash.statement) if isinstance(part, ast.Call)]
+    if hasattr(np, node.id) and (node in calls or node.id in ("inf", "nan", "newaxis")):
         return f"Nothing here is called `{node.id}`. NumPy's names start with `np.`."
     own = " A function has its parameters and what it assigns, but not the symbols of the text."
     return f"Nothing here is called `{node.id}`.{_nearest(node.id, known) or own}"
@@ -93,6 +97,11 @@ def attribute(crash: Crash) -> str | None:
         return f"A generator has no `{node.attr}`. Its method for that is `{RENAMED[node.attr]}`."
     if isinstance(held, np.ndarray | float) and node.attr in TORCH:
         return f"`{node.attr}` belongs to PyTorch. Here {crash.about(node.value)}, from NumPy."
+    if node.attr == "values" and called(node.value) in ("max", "min"):
+        return (
+            f"`.values` after `{called(node.value)}` belongs to PyTorch. NumPy returns the values "
+            f"themselves: {crash.about(node.value)}."
+        )
     if inspect.ismodule(held):
         return (
             f"{code(node.value)} has nothing called `{node.attr}`.{_nearest(node.attr, dir(held))}"
@@ -114,16 +123,22 @@ def attribute(crash: Crash) -> str | None:
 def operator(crash: Crash) -> str | None:
     if crash.inside:
         return None
-    nodes = operands(crash)
-    if "only concatenate" in str(crash.error):
+    nodes, said = operands(crash), str(crash.error)
+    kinds = {*re.findall(r"'([\w.]+)'", said)}  # the types that Python names
+    if kinds & {"set", "frozenset"} and re.search(r"for \+=?:", said):
+        return f"A set has no `+`. It is joined to another set by `|`.{facts(crash)}"
+    if re.search("only concatenate (list|tuple)", said):
         return f"`+` joins a list only to a list, and a tuple only to a tuple.{facts(crash)}"
-    if node := first(crash, lambda x: isinstance(x, list | tuple | range), nodes):
+    numeric = all(re.match(r"list|tuple|range|int|float|bool|numpy\.", kind) for kind in kinds)
+    if numeric and (node := first(crash, lambda x: isinstance(x, list | tuple | range), nodes)):
         return f"Arithmetic works entry by entry only on NumPy arrays, but {crash.about(node)}."
     if node := first(crash, callable, nodes):
         return f"{code(node)} is a function, not a number: it has not been called."
-    hint = " `^`, `&`, `|` and `~` are for booleans; a power is `**`." * (
-        "ufunc" in str(crash.error) or "^" in str(crash.error)
-    )
+    hint = ""
+    if re.search(r"for \^|bitwise_xor", said):
+        hint = " `^` is for booleans; a power is `**`."
+    elif re.search(r"for (unary )?[&|~]|bitwise_|invert", said):
+        hint = " `&`, `|` and `~` are for booleans."
     return f"This operation does not apply to these kinds of value.{facts(crash)}{hint}"
 
 
@@ -142,13 +157,20 @@ def not_a_collection(crash: Crash) -> str | None:
 
 @on("^ZeroDivisionError|math domain|^OverflowError|expected a positive|cannot convert float")
 def arithmetic(crash: Crash) -> str | None:
-    if isinstance(crash.node, ast.BinOp) and isinstance(crash.error, ZeroDivisionError):
-        return f"{code(crash.node.right)} is 0 on this case, and this line divides by it."
+    if crash.inside and not in_numpy(crash):
+        return None
+    match crash.node:
+        case ast.BinOp(_, op, divisor) | ast.AugAssign(_, op, divisor):
+            if isinstance(crash.error, ZeroDivisionError) and not isinstance(op, ast.Pow):
+                return f"{code(divisor)} is 0 on this case, and this line divides by it."
     return f"{code(crash.node)} has no finite value on this case.{facts(crash)}"
 
 
 @on("empty sequence|zero-size array|is empty|from empty|at least one array")
-def empty(crash: Crash) -> str:
+def empty(crash: Crash) -> str | None:
+    ours = crash.inside and not in_numpy(crash) and crash.inside[:1] != "_"
+    if ours or not called(crash.node):
+        return None
     return f"`{called(crash.node)}` needs at least one item, and gets none.{facts(crash)}"
 
 

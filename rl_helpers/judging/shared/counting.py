@@ -3,6 +3,8 @@
 import ast
 from typing import Any
 
+import numpy as np
+
 from rl_helpers.checking.finding import Misstep
 from rl_helpers.explaining.recording import written
 from rl_helpers.judging.shared.sites import Blame, Site, words
@@ -65,11 +67,33 @@ def too_many(site: Site, budget: str) -> Blame:
         names = {x.id for x in code.reads(loop.test)}
         near = [x for x in ast.walk(loop) if isinstance(x, ast.Assign) and words(x.value) & names]
         return Blame(site.quote([loop, *near]), remark, CounterStuck)
+    moved = {name for x in counters if isinstance(x, ast.AugAssign) for name in written(x)}
+    for line in (x for x in counters if isinstance(x, ast.Assign) and written(x) & moved):
+        if isinstance(line.value, ast.Constant):
+            back = f"Line {line.lineno} sets `{min(written(line) & moved)}` back, inside the loop."
+            return Blame(site.quote([loop, line]), f"{remark} {back}".strip())
     if inner and _is_false(site, loop.test):
         return Blame(site.quote([loop, *inner]), remark, TestedTooSeldom)
     if inner and not any(inner[-1] in code.loops(x) for x in counters):
         return Blame(site.quote([loop, *counters]), remark, CountsPasses)
     return Blame(site.quote([loop, *counters]), remark)
+
+
+def never_cleared(site: Site) -> str:
+    """A remark on a flag that keeps an inner loop from starting, and that only that loop sets."""
+    code = site.code
+    for loop in (x for x in site.loops[1:] if isinstance(x, ast.While)):
+        negated = (x for x in ast.walk(loop.test) if isinstance(getattr(x, "op", 0), ast.Not))
+        for flag in (name for x in negated for name in code.reads(x)):
+            setters = [x for x in code.writers(flag) if code.loops(x)]
+            value = site.frame.f_locals.get(flag.id)
+            raised = value is True or value is np.True_
+            if raised and setters and all(loop in code.loops(x) for x in setters):
+                return (
+                    f"`{flag.id}` is still True from the last episode, and nothing clears it "
+                    f"before line {loop.lineno} tests it again."
+                )
+    return ""
 
 
 def _head(node: Any) -> ast.expr:

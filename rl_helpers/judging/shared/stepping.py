@@ -13,7 +13,7 @@ from rl_helpers.checking.finding import Misstep
 from rl_helpers.checking.task import Solution
 from rl_helpers.explaining.recording import written
 from rl_helpers.judging.shared import loop_faults as faults
-from rl_helpers.judging.shared.counting import too_few
+from rl_helpers.judging.shared.counting import never_cleared, too_few
 from rl_helpers.judging.shared.sites import Blame
 from rl_helpers.judging.shared.witness import Want, Witness, brief, same
 
@@ -71,7 +71,8 @@ class WatchedEnv(gym.Wrapper):
             stepping = self.witness.sites.get(STEP, site)
             tests = [*stepping.loops[:0:-1], *stepping.guards]
             flags = [x for node in tests for x in site.code.feeding(getattr(node, "test", node))]
-            raise self.witness.says(faults.OnlyResets, text, blame=site.blame(*tests, *flags))
+            blame = site.blame(*tests, *flags, remark=never_cleared(stepping))
+            raise self.witness.says(faults.OnlyResets, text, blame=blame)
         seed = options.get("seed")
         if seed is not None and self._seeds.setdefault(seed, self.episodes) != self.episodes:
             raise self.witness.says(faults.SameSeed, f"you reset with the seed {seed} once more.")

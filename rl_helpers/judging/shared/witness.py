@@ -25,6 +25,7 @@ from rl_helpers.judging.shared.logits import softmax
 from rl_helpers.judging.shared.sites import Blame, Site
 
 SHOWN = 8  # numbers of an array
+FEW = 4
 AUDITED = 4  # calls of one function in one round
 
 
@@ -187,7 +188,11 @@ class Witness(contextlib.ExitStack):
         parts, found = [], []
         for i, parameter, got, want in (binding or wrong)[:3]:
             earlier = self._earlier[name, parameter]
-            others = [replace(x, fault=want.fault) for x in wants if x and x is not want]
+            others = [
+                replace(other, fault=want.fault)
+                for rival, other in zip(arguments, wants)
+                if other and other is not want and not self._told_apart(name, parameter, rival)
+            ]
             like = self._recognised(got, want, others, earlier, self.round + ahead)
             parts.append(_mismatch(parameter, got, want, like.meaning if like else ""))
             found.append((like or want, i, parameter))
@@ -198,6 +203,12 @@ class Witness(contextlib.ExitStack):
         if binding:
             raise misstep
         self.suspect(name, misstep)
+
+    def _told_apart(self, name: str, parameter: str, rival: str) -> bool:
+        """Whether an earlier call passed each of two arguments its own, different, value."""
+        ours, theirs = self._earlier[name, parameter], self._earlier[name, rival]
+        both = [(ours[n], theirs[n]) for n in ours.keys() & theirs.keys()]
+        return any(legible(pair) and not same(*pair) for pair in both)
 
     def blame(self, site: Site, seen: Want, index: int, name: str = "") -> Blame:
         """The lines behind an argument that has been seen to be this."""
@@ -215,10 +226,14 @@ class Witness(contextlib.ExitStack):
         self, got: Any, want: Want, others: list[Want], earlier: dict[int, Any], now: int
     ) -> Want | None:
         """What a wrong argument is, if it is anything that we know."""
+        if want.met_by(got):  # so whatever else it equals, it equals by chance
+            return Want(got, "the right numbers in another shape", want.fault)
         x = flat(got)
         known = [*want.alike()]
-        # Small whole numbers and blank arrays equal too many things to be recognised.
-        if x.size > 1 or (x.size and x[0] % 1):
+        others = [other for other in others if want.matches(got, other.value)]
+        others *= len(others) == 1
+        # A few whole numbers and blank arrays equal too many things to be recognised.
+        if x.size > FEW or (x % 1).any():
             known += [*others, *_transformed(got, want)] if x.any() else []
             fault = faults.StaleParameters if want.fault is faults.OtherArgument else want.fault
             unit = self.when.split()[-1]

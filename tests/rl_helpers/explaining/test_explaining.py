@@ -12,7 +12,7 @@ import pytest
 from grading.authoring.installed import load
 from grading.authoring.lesson import _execute
 from rl_helpers.checking import budget, store
-from rl_helpers.explaining import failure, verdicts
+from rl_helpers.explaining import failure, repair, verdicts
 from rl_helpers.explaining.apart import apart
 from rl_helpers.explaining.verdicts import verdict_on
 from rl_helpers.student import notebook, progress
@@ -66,7 +66,8 @@ def finding(name, body):
         ("return next(t for t in range(10**9) if tol < 0)", ["depends on `tol`"]),
         ("import itertools\nreturn [t for t in itertools.count()]", ["line 3 was stopped"]),
         ("n = len(P)\ni = 0\nwhile i < n:\n    i = i * 2", ["hand on to the next"]),
-        ("xs = []\nwhile len(xs) < 2:\n    if not xs:\n        xs.append(1)", ["hand on"]),
+        ("xs = []\nwhile len(xs) < 2:\n    if not xs:\n        xs.append(1)", ["on line 4 holds"]),
+        ("n = 0\nwhile n < 3 or tol > 0:\n    n += 1", ["either condition"]),
         (
             "t = 0\nwhile t < 99:\n    t += 1\n    if t > 6:\n        t = 0",
             ["Line 6 sets `t` back"],
@@ -87,7 +88,8 @@ def finding(name, body):
         ),
     ],
 )
-def test_an_endless_loop_gets_a_verdict(body, words):
+def test_an_endless_loop_gets_a_verdict(body, words, monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
     found = finding("q_iteration", body)
     assert found.mistake == "endless"
     assert all(part in found.diagnosis for part in words), found.diagnosis
@@ -126,6 +128,7 @@ def test_huge_ranges_that_are_cut_short_pass(loops):
 )
 def test_a_recursion_is_stopped_by_its_count_of_calls(recursion, monkeypatch):
     monkeypatch.setattr(budget, "RECURSING", (1000, 0))
+    monkeypatch.setattr(failure, "SECONDS", 0)
     found = finding("q_sweep", f"{recursion.format(60)}\nreturn {SWEEP}")
     assert found.mistake == "endless"
     assert "more than 1,000 calls" in found.diagnosis
@@ -181,6 +184,13 @@ def test_code_above_a_leftover_raise_is_started():
         ("return gama", "Did you mean `gamma`?"),
         ("return q.append(1)", "belongs to lists"),
         ("return q @ q", "matrix product"),
+        ("return {1} + (2,)", "A set has no `+`"),
+        ("return max(q, axis=1)", "Python's own `max`"),
+        ("return q.max(1).values", "belongs to PyTorch"),
+        ("for x in q[0]:\n    q[x]", "line 2 goes through the entries of `q[0]`"),
+        ("n = len(q) / 2\nreturn q[n]", "`/` gives a float"),
+        ("b = (q[0],) * 7\nn = len(b)\nreturn q.reshape(n)", "counts the 7 arrays"),
+        ("return np.finfo(float)['eps']", "is an attribute"),
         ("return error_bound(q)", "takes `(q_old, q_new, gamma)`"),
         ("try:\n    return q[9999]\nexcept:\n    return q", "which your `except` hides"),
     ],
@@ -202,6 +212,79 @@ def test_a_crash_gets_its_cause(body, words, monkeypatch):
 def test_the_old_gym_is_recognised(body, words, monkeypatch):
     monkeypatch.setattr(failure, "SECONDS", 0)
     assert words in finding("record_episode", body).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("body", "untrue"),
+    [
+        ("return {} * (2,)", "NumPy arrays"),
+        ("return 'a' + 1", "joins a list"),
+        ("return np.max(q, 5)", "np.maximum"),
+        ("return q[gamma]", "even when"),
+        ("return size", "`np.`"),
+        ("return 0.0 ** -1", "divides"),
+        ("x = [[1, 2]]\nreturn x(0)", "network"),
+        ("return max(list(q))", "Tuples"),
+        ("x = q > 0\nx += 1", "fractions"),
+        ("return np.linalg.cholesky(-np.eye(2))", "inverse"),
+        ("return {{1}: 2}", "list or array"),
+    ],
+)
+def test_a_crash_gets_no_cause_that_its_values_do_not_show(body, untrue, monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    found = finding("q_sweep", body)
+    assert found.mistake == "exception"
+    assert untrue not in found.diagnosis
+
+
+def test_an_expression_that_has_the_wrong_number_by_chance_is_not_worked(monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0)
+    body = "n = 3 + 4\nx = 2.0 * 3.5\nreturn np.full((len(q), q.shape[n - 6]), x)"
+    assert "On line 3, result[0, 0] comes from 2.0 * 3.5" in finding("q_sweep", body).evidence
+
+
+def test_an_endless_loop_is_searched_for_its_faulty_line(monkeypatch):
+    monkeypatch.setattr(repair, "GLANCE", 0.02)
+    body = f"n = 0\nwhile n < 2:\n    n *= 1\nreturn {SWEEP} * n / 2"
+    found = finding("q_sweep", body)
+    assert found.mistake == "endless"
+    assert "One small change to line 4" in found.diagnosis
+
+
+@pytest.mark.parametrize(
+    "loop",
+    ["[0 for i in range(10**6) for j in range(10**6)]", "for i in range(10**12):\n    pass"],
+)
+def test_the_search_of_an_endless_function_ends(loop, monkeypatch):
+    monkeypatch.setattr(failure, "SECONDS", 0.3)
+    assert finding("q_sweep", f"{loop}\nreturn q").mistake == "endless"
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        (
+            "fit_changes",
+            "a = features.T @ features + ridge\n"
+            "return np.linalg.pinv(a) @ features.T @ (next_states - states)",
+            "One small change to line 2",
+        ),
+        (
+            "grpo_advantages",
+            "s = np.sqrt(rewards.var(1)[:, None] + eps)\n"
+            "return (rewards - rewards.mean(1)[:, None]) / s",
+            "One small change to line 2",
+        ),
+        (
+            "mean_and_std",
+            "m = v = 0\nfor a, b in zip(p, f):\n    m += a * b\n    v += a * (b - m) ** 2\n"
+            "return m, v**0.5",
+            "line 5 stood somewhere else",
+        ),
+    ],
+)
+def test_a_missing_idiom_is_one_change(name, body, words):
+    assert words in finding(name, body).diagnosis
 
 
 LOOPS = """

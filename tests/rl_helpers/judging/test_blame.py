@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from grading.authoring.checks import try_out
 from grading.authoring.installed import load
 from rl_helpers.checking import store
+from rl_helpers.judging.shared.witness import Want, Witness
 
 STEPPING = """
     a = choose_action(features(s) @ phi, epsilon, rng)
@@ -136,3 +138,35 @@ def test_a_wrong_value_is_told_what_it_is(name, edit, fault, said):
     assert finding.mistake == fault
     assert said in finding.evidence
     assert 1 <= len(quoted(finding)) <= 3
+
+
+def test_a_counter_that_is_set_back_and_a_flag_that_is_not_are_named():
+    loop = f"while n < steps:{RESETTING}        n = 0\n    n += 1"
+    assert "sets `n` back" in finding_on("linear_q_learning", f"{START}{loop}").evidence
+    once = EPISODE.replace("s, ended, cut = env.reset()[0], False, False", "s = env.reset()[0]")
+    loop = f"ended = cut = False\nwhile True:\n{once}"
+    assert "is still True from the last" in finding_on("linear_q_learning", loop).evidence
+
+
+def doubt_after(*calls):
+    """Each call is what two arguments were, and what they should have been."""
+    witness = Witness(doubt_after, "In round", 9)
+    for got, wants in calls:
+        witness.round += 1
+        witness.compare("f", dict(zip("ab", got)), wants)
+    return str(witness.doubt())
+
+
+def test_the_right_numbers_in_another_shape_are_taken_for_nothing_else():
+    x = np.arange(6.0).reshape(2, 3)
+    want = Want(x, "the latest", alike=lambda: [Want(x, "the first")])
+    said = doubt_after(([x.ravel()], [want]))
+    assert "in another shape" in said
+    assert "the first" not in said
+
+
+def test_arguments_that_an_earlier_call_kept_apart_are_not_taken_for_each_other():
+    right = [1.5, 2.5], [Want(1.5, "ours"), Want(2.5, "theirs")]
+    wrong = [4.5, 4.5], [Want(3.5, "ours"), Want(4.5, "theirs")]
+    assert "which is theirs" in doubt_after(wrong)
+    assert "which is" not in doubt_after(right, wrong)
