@@ -38,6 +38,8 @@ def _stuck(loop: Loop, names: list[str]) -> tuple[str, list[int]]:
         skipped = f"The `continue` on line {skips[0]} skips the rest of a turn."
         return f"{fact} {skipped} What must still happen on that turn?", skips[:1] + inside
     guards = [n for name in names for n in loop.guards(name)]
+    if name := loop.undrained:
+        return f"{fact} It ends when `{name}` is empty, but no line takes anything out.", inside
     changed = [name for name in names if name in loop.assigned]
     if len(changed) == 1 and (gate := loop.gate(changed[0])):
         only = f"The loop writes to `{changed[0]}` only when the test on line {gate} holds."

@@ -68,6 +68,17 @@ class Loop:
         return 0
 
     @property
+    def undrained(self) -> str:
+        """The collection that it waits to see empty, if its lines only ever add to that."""
+        test = ast.unparse(self.node.test) if isinstance(self.node, ast.While) else ""
+        waits = re.fullmatch(r"(\w+)|len\((\w+)\)(?: (?:>|!=) 0)?", test)
+        name = (waits[1] or waits[2]) if waits else ""
+        changes = [x for x in self._inside if isinstance(x, ast.stmt) and not hasattr(x, "body")]
+        texts = [ast.unparse(x) for x in changes if name in _written(x)]
+        adds = all(re.match(rf"{name}\.(append|extend|add)\((?!.*\.pop)", x) for x in texts)
+        return name if texts and adds else ""
+
+    @property
     def either(self) -> bool:
         """Whether it is `while a or b`."""
         return isinstance(getattr(getattr(self.node, "test", None), "op", None), ast.Or)

@@ -69,6 +69,8 @@ def discarded(failure: Failure) -> Line | None:
     for node in idle:
         if untraced(recording.last.get(node)) is None:
             continue
+        if any(isinstance(x, ast.Call) for x in ast.walk(node)) and not isinstance(node, ast.Call):
+            continue  # such as `env.reset()[0]`
         if isinstance(node, ast.Call):
             function = recording.last.get(node.func)
             method = isinstance(getattr(function, "__self__", None), np.ndarray)

@@ -591,6 +591,12 @@ OPTIMALITY = Function(
             {".max": ".mean"},
         ),
         Mistake(
+            "max-inside-sum",
+            "You take the best action for each successor separately, with the maximum inside the "
+            "sum. The agent must choose before it knows where it will land.",
+            "return (P * (R + gamma * v)).max(axis=1).sum(axis=1) - v",
+        ),
+        Mistake(
             "whole-table",
             "You take the largest action value of all states. Each state has its own maximum.",
             {"axis=1": ""},

@@ -508,6 +508,16 @@ BEHAVIOUR = Function(
             OBEDIENT,
         ),
         Mistake(
+            "ties-renormalised",
+            "Each tied action gets the whole greedy probability, and then everything is scaled to "
+            "sum to 1. That shrinks the shares of the guide and of exploration too.",
+            {
+                " / best.sum()": "",
+                "return ": "b = ",
+                "* intended": "* intended\nreturn b / b.sum()",
+            },
+        ),
+        Mistake(
             "ties-not-shared",
             "Each tied action gets the whole greedy probability, so the result sums to more than "
             "1. They have to share it.",

@@ -629,6 +629,12 @@ SCORES = Function(
             {"in paths]": "in [np.mean(paths, axis=0)]]"},
         ),
         Mistake(
+            "mean-model",
+            "You average the models' predictions at every step, and score the one path that "
+            "results. Let each model imagine its own path, and average the returns.",
+            {"in models]": "in [lambda s, a: np.mean([m(s, a) for m in models], axis=0)]]"},
+        ),
+        Mistake(
             "models-summed",
             "You add up the models' returns. The score is their mean.",
             {"np.mean": "np.sum"},

@@ -457,6 +457,12 @@ PER_DECISION = Function(
             {"(weights": "(weights[:, -1:]"},
         ),
         Mistake(
+            "weighted-returns",
+            "Each step's weight multiplies the whole return from that step on, so later rewards "
+            "count several times. It should multiply that step's reward alone.",
+            {"(weights": "(weights.cumsum(axis=1)"},
+        ),
+        Mistake(
             "weight-one-behind",
             "Each reward gets the weight of the step before. A reward depends on the action just "
             "taken, so that action's ratio belongs in its weight.",

@@ -68,6 +68,7 @@ def finding(name, body):
         ("n = len(P)\ni = 0\nwhile i < n:\n    i = i * 2", ["hand on to the next"]),
         ("xs = []\nwhile len(xs) < 2:\n    if not xs:\n        xs.append(1)", ["on line 4 holds"]),
         ("n = 0\nwhile n < 3 or tol > 0:\n    n += 1", ["either condition"]),
+        ("xs = [1]\nwhile xs:\n    if tol < 0:\n        xs.append(1)", ["takes anything out"]),
         (
             "t = 0\nwhile t < 99:\n    t += 1\n    if t > 6:\n        t = 0",
             ["Line 6 sets `t` back"],
@@ -394,7 +395,9 @@ def test_a_value_that_is_kept_nowhere_is_pointed_out(idle):
     assert "Line 3 works out a new value" in finding("q_sweep", body).diagnosis
 
 
-@pytest.mark.parametrize("busy", ["print(v)", "v.sort()", "np.add(v, 1, out=v)", "[1].pop()"])
+@pytest.mark.parametrize(
+    "busy", ["print(v)", "v.sort()", "np.add(v, 1, out=v)", "[1].pop()", "[v].pop()[0]"]
+)
 def test_a_call_that_has_an_effect_is_not(busy, monkeypatch):
     monkeypatch.setattr(failure, "SECONDS", 0)
     body = f"v = q.max(axis=1) + 1\n{busy}\nreturn (P * (R + v)).sum(axis=2)"
