@@ -53,9 +53,8 @@ def withheld(function: F) -> F:
 
 def unguarded(function: Any) -> Any:
     """For the course's own code, where it calls a function many thousand times."""
-    return (
-        function.__wrapped__ if inspect.isfunction(function) and function in _guards else function
-    )
+    guarded = inspect.isfunction(function) and function in _guards
+    return vars(function)["__wrapped__"] if guarded else function
 
 
 def withhold(name: str, but: tuple[str, ...] = ()) -> None:
