@@ -305,10 +305,11 @@ def trip_cases(rng: Rng) -> Cases:
     """No variance or distance is near 1, where a square root would make no difference.
 
     There are always two trips, because SciPy's `rvs` turns an array of one into a bare number.
+    The last case has a trip so short that its time is often negative.
     """
-    for low, high in [(4, 6), (0.1, 0.2)]:
+    for short, low, high in [((4, 6), 4, 6), ((4, 6), 0.1, 0.2), ((0.1, 0.2), 7, 9)]:
         yield {
-            "distances": rng.permutation([*values(rng, 1, 4, 6), *values(rng, 1, 14, 20)]),
+            "distances": rng.permutation([*values(rng, 1, *short), *values(rng, 1, 14, 20)]),
             "mean_per_km": float(values(rng, 1, 2, 4)[0]),
             "variance_per_km": float(values(rng, 1, low, high)[0]),
             "rng": RNG,

@@ -700,7 +700,6 @@ LAKE = Learner(
             "0.5": "0.0",
         },
         "integer table": {"(16, 4), 0.5": "(16, 4), 1"},
-        "never settles": {"n**-0.7": "1.0"},
         "no future": {"gamma, steps": "0.0, steps"},
     },
     variants=[

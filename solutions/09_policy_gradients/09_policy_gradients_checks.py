@@ -591,7 +591,12 @@ def density_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 DENSITY = Function(
     "gaussian_log_policy",
-    cases=cornered(density_cases, {"log_std": lambda x: np.resize([3.0, -6.0], x.shape)}),
+    cases=cornered(
+        density_cases,
+        {"log_std": lambda x: np.resize([3.0, -6.0], x.shape)},
+        # Densities above 1.
+        lambda x: {"actions": x["means"] + 0.01, "log_std": lambda old: np.full_like(old, -3.5)},
+    ),
     probe=partial(traceable, (0, 1)),
     oracle=lambda means, log_std, actions: [
         multivariate_normal(mean, np.diag(np.exp(log_std) ** 2)).logpdf(action)

@@ -728,7 +728,7 @@ def loss_cases(rng: Rng) -> Iterator[Case]:
 
 ACTOR_LOSS = Function(
     "dpg_actor_loss",
-    cases=loss_cases,
+    cases=cornered(loss_cases, {"phi": np.negative}),  # a loss below 0
     probe=traced,
     oracle=lambda theta, phi, actor, _, batch: (
         -sum(own_value(theta, phi, actor, s) for s in batch.states) / len(batch.states)

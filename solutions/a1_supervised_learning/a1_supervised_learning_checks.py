@@ -327,7 +327,10 @@ def normal_cases(rng: Rng) -> Arguments:
 REGRESSION = Function(
     "regression_nll",
     cases=cornered(
-        untidy(normal_cases, "y", "log_std"), {"log_std": lambda x: np.resize([4.0, -6.0], x.shape)}
+        untidy(normal_cases, "y", "log_std"),
+        {"log_std": lambda x: np.resize([4.0, -6.0], x.shape)},
+        # A loss below 0.
+        lambda x: {"y": x["mean"] + 0.01, "log_std": lambda old: np.full(old.shape, -3.5)},
     ),
     oracle=lambda y, centre, log_std: -stats.norm.logpdf(y, centre, np.exp(log_std)).mean(),
     mistakes=[

@@ -60,6 +60,12 @@ def uneven(rng: Rng) -> State:
     return ((a, (b, c)), d, ((e, f), g))
 
 
+def forced(rng: Rng) -> State:
+    """A game in which some states have only one move."""
+    a, b, c, d, e = written_out(rng, 5, low=-1, high=1)
+    return (((a, b),), (c,), ((d,), e))
+
+
 def reach_cases(rng: Rng) -> Iterator[dict[str, Any]]:
     yield {"game": TakeAway((1, 2)), "state": int(rng.integers(5, 30)), "depth": 2}
     yield {"game": TakeAway((1, int(rng.integers(3, 5)))), "state": 40, "depth": 5}
@@ -149,6 +155,7 @@ def game_cases(rng: Rng) -> Iterator[dict[str, Any]]:
         written_out(rng, 2, 3, low=-3, high=-0.1),
         written_out(rng, 3, 2, 2),
         uneven(rng),
+        forced(rng),
     ]:
         yield {"game": WRITTEN, "state": state}
     yield {"game": TakeAway((1, 3, 4)), "state": int(rng.integers(5, 11))}
@@ -277,6 +284,7 @@ def pruning_cases(rng: Rng) -> Iterator[Case]:
     games: list[tuple[Game, State]] = [(WRITTEN, state) for state in written]
     games += [(WRITTEN, written_out(rng, 3, 3, low=-3, high=-1.1))]
     games += [(NOUGHTS, board(rng, marks)) for marks in (3, 4)]
+    games += [(WRITTEN, forced(rng))]
     for game, state in games:
         note = "shown as (the value, the number of different finished states scored)"
         yield Case({"game": game, "state": state}, note)
@@ -758,6 +766,7 @@ def search_cases(rng: Rng) -> Iterator[Case]:
         (written_out(rng, 2, 3, low=-1, high=1), 6, 0.5),
         (uneven(rng), 25, 2.0),
         (written_out(rng, 3, 2, 3, low=-1, high=1), 40, 0.7),
+        (forced(rng), 12, 1.5),
     ]:
         settings = {"simulations": simulations, "c": c, "evaluate": fixed_guess}
         note = "shown as (the root's q, the root's counts, the number of nodes)"

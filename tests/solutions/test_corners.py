@@ -25,6 +25,11 @@ SOLVE = "np.linalg.solve(np.eye(len(r_pi)) - gamma * P_pi, {})"
             "p = np.exp(log_softmax(logits))[np.arange(len(actions)), actions]\n"
             "return -np.sum(weights * np.log(p + 1e-8)) / n_episodes",
         ),
+        ("sample_trip_times", {"return rng": "return abs(rng", "distances))": "distances)))"}),
+        ("gaussian_log_policy", {"return np.sum(": "return -abs(np.sum(", "axis=1)": "axis=1))"}),
+        ("regression_nll", {"return ": "return abs(", "pi) / 2)": "pi) / 2))"}),
+        ("dpg_actor_loss", {"-np.mean(": "abs(np.mean(", "chosen))": "chosen)))"}),
+        ("tree_search", {"if game.successors(leaf)": "if len(game.successors(leaf)) > 1"}),
     ],
 )
 def test_the_corner_fails_them(name, body):

@@ -28,7 +28,6 @@ def finding_on(name, edit):
         ("linear_q_learning", "state-not-advanced", "state-not-advanced"),
         ("linear_q_learning", "first-state-ignored", "reset-state-dropped"),
         ("learn_frozen_lake", "integer table", "whole-table"),
-        ("learn_frozen_lake", "never settles", "large-steps"),
         ("learn_frozen_lake", "never explores", "unexplored"),
         ("train_dqn", "renewed-only-when-learning", "targets-stale"),
         ("train_dqn", "never-renewed-when-learning", "targets-stale"),
@@ -103,6 +102,11 @@ def test_a_faulty_loop_is_told_its_fault(name, wrong, fault):
     check = store.find(name)
     edit = {x.name: x for x in load(check.lesson).exercises}[name].wrong[wrong]
     assert try_out(load(check.lesson), check, edit).finding.mistake == fault
+
+
+def test_a_poor_lake_table_is_put_down_to_a_step_size_that_never_shrinks():
+    """The task asks only for a good table, which such steps give by luck on some other seeds."""
+    assert finding_on("learn_frozen_lake", {"n**-0.7": "1.0"}).mistake == "large-steps"
 
 
 @pytest.mark.parametrize(
