@@ -156,6 +156,9 @@ def _missing(block: Any, tree: ast.FunctionDef, stock: dict[str, Any]) -> Iterat
     names = {name: sort for name, sort in stock.items() if sort and name.isidentifier()}
     ours = {name for node in ast.walk(tree) for name in written(node)}
     ours |= {argument.arg for argument in tree.args.args}
+    # Nobody means to set a `for` loop's own variable.
+    targets = [node.target for node in ast.walk(tree) if isinstance(node, ast.For)]
+    ours -= {getattr(part, "id", "") for target in targets for part in ast.walk(target)}
     inside = {name for node in ast.walk(block) for name in written(node)}
     tested = {getattr(node, "id", "") for node in ast.walk(getattr(block, "test", block))}
     texts = ["break"] * isinstance(block, ast.If)

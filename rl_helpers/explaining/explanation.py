@@ -1,6 +1,8 @@
 """Add to a failure's finding the first things that can truly be said of it."""
 
+import ast
 import dataclasses
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -34,6 +36,8 @@ STRANGE = (
     "can be right too."
 )
 GUESS = "The check cannot tell just where the mistake is. Compare {} with the task first."
+OWN_INFINITY = "The result holds nan or inf."
+OVERFLOWING = re.compile(r"/|\*\*|log|exp|sqrt|mean|std|var|power|divide|linalg")
 OUTER = (
     "Line {} combines a column of shape (N, 1) with a vector of shape (N,). Broadcasting pairs "
     "every entry with every other, and gives shape (N, N)."
@@ -101,6 +105,8 @@ def _located(finding: Finding, failure: Failure) -> Finding:
     probed = bool(fault) and fault not in [*Fault]  # a probe has said what went wrong
     if isinstance(key, LearnerKey):
         return _learner(finding, failure) if probed else finding
+    if fault is Fault.NOT_FINITE and not _may_overflow(failure):
+        finding, fault = dataclasses.replace(finding, diagnosis=OWN_INFINITY, mistake=""), ""
     failure.deadline -= HASTE * probed
     followed = trail(failure)
     likely = suspects(followed)
@@ -147,6 +153,12 @@ def _endless(finding: Finding, failure: Failure) -> Finding:
     )
     mended = repair(failure, {line for line in every if str(line) in finding.evidence})
     return _mended(finding, failure, mended, []) if mended and mended.whole else finding
+
+
+def _may_overflow(failure: Failure) -> bool:
+    """If not, an inf in the result has been written in the code, or passed in."""
+    text = "\n".join(ast.unparse(line) for tree in failure.trees.values() for line in tree.body)
+    return not text or bool(OVERFLOWING.search(text))
 
 
 def _learner(finding: Finding, failure: Failure) -> Finding:
@@ -204,7 +216,11 @@ def _crash(finding: Finding, failure: Failure) -> Finding:
     )
     failure.deadline -= HASTE
     mended = repair(failure, {crash.line})
-    return _mended(finding, failure, mended, []) if mended and mended.whole else finding
+    if not mended or not mended.whole:
+        return finding
+    if mended.second and mended.first[0].line == crash.line != mended.second.line:
+        return finding  # there are many ways to stop a crash, and the first found may need undoing
+    return _mended(finding, failure, mended, [])
 
 
 def _lines(lines: Iterable[Line], joint: str = "and") -> str:
@@ -232,7 +248,7 @@ def _mended(finding: Finding, failure: Failure, mended: Repair, said: list[str])
         text += " When, and how often, should it run?"
     elif kinds == {Kind.INSERT}:
         text = f"Every case would pass with one more line in the block under {_lines(lines, 'or')}."
-        text += " What should change there, and does not?"
+        text += " Either a step is missing there, or the block is given something wrong."
     else:
         text = f"One small change to {_lines(lines, 'or')} would make every case pass."
     return _with(finding, [*said, text], lines, Fault.LOCATED)

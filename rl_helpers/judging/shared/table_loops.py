@@ -305,7 +305,8 @@ def watched_td_zero(learn: Solution, v: np.ndarray, *arguments: Any) -> Any:
             text = f"If the trace is cut after step {n - 1}, your result is right. " * (n > 1)
             text += f"Step {n} goes from state {s} to state {ahead}{' and terminates' * ends}, "
             text += f"with reward {rewards[n - 1]:g}. Entry {i} is {before[i]:.5g} before it and "
-            text += f"should be {after[i]:.5g} after it, but yours is {got[i]:.5g}."
+            text += f"should be {after[i]:.5g} after it, but yours is {got[i]:.5g}"
+            text += "." if (n, ends) == (length, terminated) else " if the trace is cut there."
         if i == s:
             move = Transition(n, s, 0, rewards[n - 1], ahead, ends, False)
             remark = _origin(before[:, None], move, got[i], after[i], alpha, gamma)

@@ -522,3 +522,25 @@ def test_a_slow_check_shows_its_progress_and_the_verdict_takes_its_place(monkeyp
     eval("check('q_sweep')", namespace | {"check": notebook.check})
     assert "turn 2 of 3" in shown[0]
     assert shown[-1].startswith("✓")
+
+
+def test_an_infinity_that_was_passed_in_is_not_put_down_to_arithmetic():
+    found = finding("alpha_beta", "return lower if game.successors(state) else 0.0")
+    assert found.diagnosis.startswith("The result holds nan or inf.")
+    assert "division" not in found.diagnosis
+
+
+def test_a_way_round_a_crash_does_not_get_a_sound_line_blamed():
+    body = """
+    weights, to_go = np.zeros(len(rewards)), 0.0
+    for i in reversed(range(len(rewards))):
+        last_of_episode = times[i + 1] == 0
+        if last_of_episode:
+            to_go = 0.0
+        to_go = rewards[i] + gamma * to_go
+        weights[i] = gamma ** times[i] * to_go
+    return weights
+    """
+    found = finding("reinforce_weights", body)
+    assert found.diagnosis.startswith("Line 4 raised IndexError.")
+    assert "line 5" not in found.evidence
