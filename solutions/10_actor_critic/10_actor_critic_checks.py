@@ -21,7 +21,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
-from grading.inputs.corners import always, cancelling, cornered, magnified
+from grading.inputs.corners import always, cancelling, cornered, first_row, magnified
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.policy_learning import (
     AVERAGED_FIRST,
@@ -78,7 +78,11 @@ def moments(policy: np.ndarray, returns: np.ndarray, baseline: float) -> tuple[n
 
 MOMENTS = Function(
     "baseline_moments",
-    cases=cornered(untidy(moment_cases, "returns"), {"policy": np.array([0.5, 0, 0.2, 0.3, 0])}),
+    cases=cornered(
+        untidy(moment_cases, "returns"),
+        {"policy": np.array([0.5, 0, 0.2, 0.3, 0])},
+        {"baseline": -2.5},
+    ),
     oracle=moments,
     mistakes=[
         Mistake(
@@ -250,7 +254,9 @@ def stepwise_loss(networks: Any, *columns: np.ndarray) -> float:
 LOSS = Function(
     "actor_critic_loss",
     cases=cornered(
-        untidy(loss_cases, "weights", "targets"), {"weights": magnified, "targets": magnified}
+        untidy(loss_cases, "weights", "targets"),
+        {"weights": magnified, "targets": magnified},
+        dict.fromkeys(["states", "actions", "weights", "targets"], first_row),
     ),
     probe=traced,
     oracle=stepwise_loss,
@@ -427,7 +433,7 @@ def stepwise_weights(critic: Network, h: Episode, n: int, baseline: bool, gamma:
 
 EPISODE = Function(
     "episode_weights",
-    cases=episode_cases,
+    cases=cornered(episode_cases, {"episode.rewards": magnified, "n": 9}),
     oracle=stepwise_weights,
     mistakes=[
         Mistake("no-gamma-t", KNOWN_VARIANT, {"gamma ** np.arange(len(psi)) * ": ""}),
@@ -561,7 +567,7 @@ def entropy_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 ENTROPY = Function(
     "entropy_loss",
-    cases=untidy(entropy_cases, "logits"),
+    cases=cornered(untidy(entropy_cases, "logits"), {"beta": 0.0}),
     probe=traced,
     oracle=lambda logits, beta: -beta * stats.entropy(softmax(logits, axis=1), axis=1).mean(),
     mistakes=[
@@ -741,7 +747,12 @@ def stretch_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 GAE = Function(
     "gae_advantages",
-    cases=cornered(stretch_cases, {"rewards": cancelling, "gamma": 1.0, "lam": 1.0}),
+    cases=cornered(
+        stretch_cases,
+        {"rewards": cancelling, "gamma": 1.0, "lam": 1.0},
+        {"rewards": magnified},
+        dict.fromkeys(["rewards", "values", "next_values", "terminated", "truncated"], first_row),
+    ),
     oracle=blends,
     mistakes=[
         Mistake(
@@ -840,7 +851,9 @@ def spread_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 STANDARDISE = Function(
     "standardise_weights",
     cases=cornered(
-        untidy(spread_cases, "advantages"), {"advantages": np.array([5.1, 5.5, 5.2, 5.9])}
+        untidy(spread_cases, "advantages"),
+        {"advantages": np.array([5.1, 5.5, 5.2, 5.9])},
+        {"advantages": np.eye(1, 16, 5)[0]},
     ),
     oracle=lambda x: stats.zscore(x, axis=None) if np.ptp(x) else 0 * x,
     mistakes=[

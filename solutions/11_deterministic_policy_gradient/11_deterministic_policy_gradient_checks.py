@@ -69,6 +69,8 @@ GRID = Function(
             "low": lambda x: np.resize([0.2137, -3.0913], len(x)),
             "high": lambda x: np.resize([2.3, -0.4], len(x)),
         },
+        {"low": lambda x: x - 30.0137, "high": lambda x: x - 30},
+        {"q": lambda q: partial(dome, q.args[0], -q.args[1])},
     ),
     oracle=lambda q, low, high, n: np.atleast_1d(
         brute(lambda a: -q(a[None])[0], [*zip(low, high)], Ns=n, finish=None)
@@ -219,7 +221,11 @@ def simulated_q(system: Regulator, gain: float, s: Any, a: Any, gamma: float) ->
 
 REGULATOR_Q = Function(
     "regulator_q",
-    cases=cornered(untidy(q_cases, "states", "actions"), {"gain": 0.0, "gamma": 0.6}),
+    cases=cornered(
+        untidy(q_cases, "states", "actions"),
+        {"gain": 0.0, "gamma": 0.6},
+        {"system": Regulator(0.9, -0.8, 2.0), "gain": -0.6},
+    ),
     oracle=simulated_q,
     mistakes=[
         Mistake(
@@ -365,7 +371,9 @@ SUM_FOR_MEAN = "Your result is the sum over the batch. It should be the mean."
 GRADIENT = Function(
     "gain_gradient",
     cases=cornered(
-        gradient_cases, {"gain": -0.4, "batch.terminated": lambda x: np.arange(len(x)) % 2 == 1}
+        gradient_cases,
+        {"gain": -0.4, "batch.terminated": lambda x: np.arange(len(x)) % 2 == 1},
+        {"batch.states": magnified},
     ),
     oracle=surrogate_difference,
     mistakes=[
@@ -662,7 +670,11 @@ LOST_REWARD = {
 
 TARGETS = Function(
     "dpg_targets",
-    cases=cornered(target_cases, {"batch.rewards": magnified, "batch.terminated": blank}),
+    cases=cornered(
+        target_cases,
+        {"batch.rewards": magnified, "batch.terminated": blank},
+        {"frozen": np.negative},
+    ),
     oracle=targets_one_by_one,
     mistakes=[
         Mistake(

@@ -23,7 +23,7 @@ from grading.declare import (
     Sampler,
     Target,
 )
-from grading.inputs.corners import cornered, far_below, first_row
+from grading.inputs.corners import cornered, far_below, first_row, magnified
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.cross_entropy_method import in_any_order, watched_search, watched_walk
@@ -53,7 +53,7 @@ def returns_by_series(envs: Any, _: Any, population: np.ndarray, gamma: float) -
         -np.mean(s**2)
         * (1 + k**2)
         * sum((gamma * (1 - k) ** 2) ** t for t in range(envs.max_steps))
-        for (k,), s in zip(population, groups)
+        for k, s in zip(population[:, 0], groups)
     ]
 
 
@@ -62,7 +62,11 @@ BY_COLUMNS = {"reshape(n, m).mean(axis=1)": "reshape(m, n).mean(axis=0)"}
 
 POPULATION_RETURNS = Function(
     "population_returns",
-    cases=population_cases,
+    cases=cornered(
+        population_cases,
+        {"population": lambda x: 0.05 - x},
+        {"population": lambda x: np.hstack([x, x + 1])},
+    ),
     oracle=returns_by_series,
     mistakes=[
         Mistake(
@@ -156,7 +160,7 @@ def gaussian_law(
 
 SAMPLE = Sampler(
     "sample_population",
-    cases=gaussian_cases,
+    cases=cornered(gaussian_cases, {"std": lambda x: x / 10}),
     law=gaussian_law(),
     calls=500,
     mistakes=[
@@ -224,7 +228,7 @@ def elite_cases(rng: Rng) -> Cases:
 
 ELITES = Function(
     "select_elites",
-    cases=cornered(elite_cases, {"returns": far_below}),
+    cases=cornered(elite_cases, {"returns": far_below}, {"returns": lambda x: x / 1000}),
     probe=in_any_order,
     oracle=lambda population, returns, k: sorted(
         theta for _, theta in heapq.nlargest(k, zip(returns, population.tolist()))
@@ -287,7 +291,12 @@ def maximum_likelihood(elites: np.ndarray, min_std: float) -> tuple[Any, Any]:
 
 REFIT = Function(
     "refit_gaussian",
-    cases=cornered(refit_cases, {"elites": first_row, "min_std": 0.2}),
+    cases=cornered(
+        refit_cases,
+        {"elites": first_row, "min_std": 0.2},
+        {"elites": magnified},
+        {"elites": first_row, "min_std": 0.0},
+    ),
     oracle=maximum_likelihood,
     mistakes=[
         Mistake(
@@ -488,7 +497,11 @@ def acceptance_cases(rng: Rng) -> Cases:
 
 ACCEPTANCE = Function(
     "acceptance_probability",
-    cases=acceptance_cases,
+    cases=cornered(
+        acceptance_cases,
+        {"current": 4.0, "proposed": -26.0, "tau": 20.0},
+        {"current": 0.0005, "proposed": 0.0, "tau": 0.0008},
+    ),
     oracle=lambda current, proposed, tau: (
         (p := softmax([current / tau, proposed / tau]))[1] / p.max()
     ),
@@ -592,7 +605,7 @@ def one_coin_law(objective: Any, propose: Any, first: int, taus: np.ndarray, rng
 
 ANNEAL = Sampler(
     "anneal",
-    cases=walk_cases,
+    cases=cornered(walk_cases, {"temperatures": np.array([0.05, 0.05, 9.0])}),
     probe=watched_walk,
     law=walk_law(),
     calls=800,
@@ -688,7 +701,13 @@ def settling_cases(rng: Rng) -> Cases:
 
 SETTLE = Function(
     "steps_to_settle",
-    cases=untidy(settling_cases, steps=lambda case: case["steps"] - case["steps"][0]),
+    cases=cornered(
+        untidy(settling_cases, steps=lambda case: case["steps"] - case["steps"][0]),
+        lambda case: {
+            "shortfalls": case["shortfalls"] / 10_000,
+            "tolerance": case["tolerance"] / 10_000,
+        },
+    ),
     oracle=lambda steps, shortfalls, tolerance: [
         min((t for c, t in enumerate(steps) if max(run[c:]) <= tolerance), default=np.inf)
         for run in shortfalls

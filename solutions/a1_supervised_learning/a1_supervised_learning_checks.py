@@ -52,7 +52,7 @@ def mass_cases(rng: Rng) -> Arguments:
 
 MASS = Function(
     "fit_mass",
-    cases=cornered(untidy(mass_cases, "y"), {"x": lambda x: -x}),
+    cases=cornered(untidy(mass_cases, "y"), {"x": lambda x: -x}, {"x": lambda x: x / 100}),
     oracle=lambda x, y: np.linalg.lstsq(x[:, None], y)[0][0],
     mistakes=[
         Mistake(
@@ -196,6 +196,7 @@ NEIGHBOUR = Function(
     cases=cornered(
         untidy(neighbour_cases, "y", queries=lambda case: case["x"][::-1].copy()),
         {"x": lambda x: 1000 * x, "queries": lambda x: 1000 * x + 7},
+        {"x": lambda x: x / 100, "queries": lambda x: x / 100 + 0.00007},
     ),
     oracle=lambda x, y, queries: [min(zip((x - q) ** 2, y))[1] for q in queries],
     mistakes=[
@@ -470,7 +471,7 @@ def logistic_slopes(W: np.ndarray, b: np.ndarray, X: np.ndarray, labels: np.ndar
 
 LOGISTIC = Function(
     "logistic_gradient",
-    cases=logistic_cases,
+    cases=cornered(logistic_cases, {"X": lambda X: 10 * X}),
     oracle=logistic_slopes,
     mistakes=[
         Mistake("summed", SUMMED, {" / len(X)": ""}),
@@ -528,7 +529,7 @@ def edge_of_stability(X: np.ndarray) -> float:
 
 STEP_LIMIT = Function(
     "step_size_limit",
-    cases=feature_cases,
+    cases=cornered(feature_cases, {"X": lambda X: X / 10}),
     oracle=edge_of_stability,
     mistakes=[
         Mistake(
@@ -720,7 +721,7 @@ def minibatch_cases(rng: Rng) -> Arguments:
 
 MINIBATCH = Function(
     "minibatch_gradient",
-    cases=minibatch_cases,
+    cases=cornered(minibatch_cases, {"y": magnified}),
     oracle=lambda theta, X, y, batch: slopes(
         lambda: np.mean((X @ theta - y)[batch] ** 2), theta, 1e-3
     ),

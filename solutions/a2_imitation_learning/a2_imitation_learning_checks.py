@@ -308,7 +308,7 @@ def by_first_mistake(error: float, horizon: int) -> float:
 
 SAFE = Function(
     "safe_steps",
-    cases=safe_cases,
+    cases=cornered(safe_cases, {"error": 0.0005, "horizon": 400}),
     oracle=by_first_mistake,
     mistakes=[
         Mistake(
@@ -486,7 +486,11 @@ OBEDIENT = {
 
 BEHAVIOUR = Function(
     "guided_behaviour",
-    cases=cornered(untidy(behaviour_cases, "q"), {"q": far_below, "trust": 0.3, "epsilon": 0.0}),
+    cases=cornered(
+        untidy(behaviour_cases, "q"),
+        {"q": far_below, "trust": 0.3, "epsilon": 0.0},
+        {"q": np.array([0.0002, 0.0005, 0.0]), "advice": np.array([0.5, 0.2, 0.3]), "trust": 0.3},
+    ),
     oracle=follow_each_branch,
     mistakes=[
         Mistake(

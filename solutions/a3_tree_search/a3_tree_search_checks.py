@@ -173,7 +173,9 @@ def minimax(game: Game, state: State, mine: bool = True) -> float:
 
 NEGAMAX = Function(
     "negamax",
-    cases=game_cases,
+    cases=cornered(
+        game_cases, {"game": WRITTEN, "state": ((-5000.0, -3000.0), (-2000.0, -4000.0))}
+    ),
     oracle=minimax,
     mistakes=[
         Mistake(
@@ -297,7 +299,9 @@ NOT_SWAPPED = (
 
 ALPHA_BETA = Function(
     "alpha_beta",
-    cases=pruning_cases,
+    cases=cornered(
+        pruning_cases, {"game": WRITTEN, "state": ((-5000.0, -3000.0), (-2000.0, -4000.0))}
+    ),
     probe=value_and_effort,
     oracle=two_sided,
     mistakes=[
@@ -518,7 +522,9 @@ def upper_bounds(q: Any, counts: Any, c: float) -> list[float]:
 
 UCT = Function(
     "uct_scores",
-    cases=uct_cases,
+    cases=cornered(
+        uct_cases, {"q": np.array([0.0, 2.5, -3.0]), "counts": np.array([4, 2, 7]), "c": 1.5}
+    ),
     oracle=upper_bounds,
     mistakes=[
         Mistake(
@@ -700,7 +706,7 @@ NODE_TOTAL = {"/ node.counts[a]": "/ node.counts.sum()"}
 
 BACK_UP = Function(
     "back_up",
-    cases=cornered(backup_cases, {"value": 0.0}, {"value": 0.6}),
+    cases=cornered(backup_cases, {"value": 0.0}, {"value": 0.6}, {"value": -2.5}),
     probe=tree_afterwards,
     oracle=from_totals,
     mistakes=[
@@ -799,7 +805,9 @@ def recursive_search(
 
 SEARCH = Function(
     "tree_search",
-    cases=search_cases,
+    cases=cornered(
+        search_cases, {"state": ((-2.5, 3.0), (1.5, 2.0, -4.0)), "simulations": 9, "c": 0.0}
+    ),
     probe=root_and_size,
     oracle=recursive_search,
     mistakes=[

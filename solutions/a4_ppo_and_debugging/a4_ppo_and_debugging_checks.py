@@ -11,7 +11,7 @@ from scipy import stats
 from scipy.special import kl_div, log_softmax, softmax
 
 from grading.declare import RNG, Answer, Case, Fresh, Function, Learner, Mistake, Puzzle
-from grading.inputs.corners import cancelling, cornered
+from grading.inputs.corners import cancelling, cornered, magnified
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.policy_learning import (
     blank_tables,
@@ -68,6 +68,7 @@ IMPORTANCE = Function(
             "actions": np.array([0, 2, 1, 3, 2]),
             "outcomes": np.array([1.5, 2, 0, -1, 2]),
         },
+        {"outcomes": magnified},
     ),
     oracle=lambda old, new, a, f: (new / old) @ np.bincount(a, f, len(old)) / len(a),
     mistakes=[
@@ -325,6 +326,7 @@ BATCH = Function(
     cases=cornered(
         batch_cases,
         lambda case: {"stretch.truncated": case["stretch"].truncated | case["stretch"].terminated},
+        {"stretch.rewards": magnified},
     ),
     oracle=rows_of,
     mistakes=[

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from grading.declare import Answer, Case, Function, Mistake
-from grading.inputs.corners import cornered, whole
+from grading.inputs.corners import cornered, magnified, whole
 from grading.inputs.numbers import discount, values
 from grading.inputs.value_learning import (
     NO_OLD_ESTIMATE,
@@ -57,7 +57,10 @@ def blended(q: Any, transitions: Any, alpha: float, gamma: float) -> list[list[f
 
 REPLAY = Function(
     "replay_transitions",
-    cases=replay_cases,
+    cases=cornered(
+        replay_cases,
+        {"transitions": [(0, 1, 50.0, 1, False), (0, 1, 50.0, 1, False), (1, 0, 0.0, 0, False)]},
+    ),
     oracle=blended,
     mistakes=[
         Mistake("past-termination", PAST_TERMINATION, {"reward if terminated else ": ""}),
@@ -307,7 +310,7 @@ def looked_up(model: Any, s: int, a: int, now: int, kappa: float) -> tuple[Any, 
 
 CURIOUS = Function(
     "curious_transition",
-    cases=curious_cases,
+    cases=cornered(curious_cases, {"s": 3, "a": 0, "now": 5000}),
     oracle=looked_up,
     mistakes=[
         Mistake(
@@ -376,7 +379,7 @@ def by_singular_values(X: Any, states: Any, next_states: Any, ridge: float) -> n
 
 FIT = Function(
     "fit_changes",
-    cases=fit_cases,
+    cases=cornered(fit_cases, {"next_states": magnified}),
     oracle=by_singular_values,
     mistakes=[
         Mistake(
@@ -441,7 +444,7 @@ def one_at_a_time(model: Any, state: np.ndarray, plans: np.ndarray) -> list[list
 
 PATHS = Function(
     "imagine_paths",
-    cases=cornered(path_cases, {"state": whole}),
+    cases=cornered(path_cases, {"state": whole}, {"state": magnified}),
     oracle=one_at_a_time,
     mistakes=[
         Mistake(

@@ -70,7 +70,15 @@ def trace_ratios(states: Any, actions: Any, policy: Any, behaviour: Any) -> list
 
 WEIGHTS = Function(
     "importance_weights",
-    cases=weight_cases,
+    cases=cornered(
+        weight_cases,
+        {
+            "states": np.array([[0, 0, 0, 0]]),
+            "actions": np.array([[0, 0, 1]]),
+            "policy": np.array([[0.9, 0.1]]),
+            "behaviour": np.array([[0.02, 0.98]]),
+        },
+    ),
     oracle=trace_ratios,
     mistakes=[
         Mistake(
@@ -161,7 +169,9 @@ def nested(rewards: Any, gamma: float) -> float:
 
 ORDINARY = Function(
     "ordinary_terms",
-    cases=cornered(term_cases, {"weights": magnified, "rewards": cancelling}),
+    cases=cornered(
+        term_cases, {"weights": magnified, "rewards": cancelling}, {"rewards": magnified}
+    ),
     oracle=lambda weights, rewards, gamma: [
         nested(w[-1] * r, gamma) for w, r in zip(weights, rewards)
     ],
@@ -217,7 +227,7 @@ def over_every_log(terms: Any, chances: Any, truth: float, n: int) -> tuple[floa
 
 MOMENTS = Function(
     "exact_bias_and_variance",
-    cases=moment_cases,
+    cases=cornered(moment_cases, {"terms": magnified}),
     oracle=over_every_log,
     mistakes=[
         Mistake(
@@ -394,7 +404,7 @@ def size_from_gaps(w: np.ndarray) -> float:
 
 SAMPLE_SIZE = Function(
     "effective_sample_size",
-    cases=size_cases,
+    cases=cornered(size_cases, {"whole_weights": np.array([4096.0, 0, 1024, 2])}),
     oracle=size_from_gaps,
     mistakes=[
         Mistake("all-zero", ALL_ZERO, {"not whole_weights.any()": "False"}),
@@ -443,7 +453,9 @@ SAMPLE_SIZE = Function(
 
 PER_DECISION = Function(
     "per_decision_terms",
-    cases=cornered(term_cases, {"weights": magnified, "rewards": cancelling}),
+    cases=cornered(
+        term_cases, {"weights": magnified, "rewards": cancelling}, {"rewards": magnified}
+    ),
     oracle=lambda weights, rewards, gamma: [nested(row, gamma) for row in weights * rewards],
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma **": "1 **"}),
@@ -518,7 +530,7 @@ def by_recursion(*case: Any) -> list[float]:
 
 ROBUST = Function(
     "doubly_robust_terms",
-    cases=cornered(robust_cases, {"weights": magnified, "gamma": 1.0}),
+    cases=cornered(robust_cases, {"weights": magnified, "gamma": 1.0}, {"rewards": magnified}),
     oracle=by_recursion,
     mistakes=[
         Mistake(
@@ -725,7 +737,9 @@ def lower_bounds(q: np.ndarray, log: Log, gamma: float, c: float, floor: float) 
 PESSIMISM = Function(
     "pessimistic_sweep",
     cases=cornered(
-        pessimistic_cases, {"log.rewards": blank, "log.terminated": always, "floor": -9.0}
+        pessimistic_cases,
+        {"log.rewards": blank, "log.terminated": always, "floor": -9.0},
+        {"q": lambda x: x - 5, "log.rewards": magnified, "floor": 1.5},
     ),
     oracle=lower_bounds,
     mistakes=[
@@ -827,7 +841,7 @@ def weighted_shares(*case: Any) -> list[list[float]]:
 
 REGRESSION = Function(
     "advantage_weighted_policy",
-    cases=regression_cases,
+    cases=cornered(regression_cases, {"advantages": lambda x: x / 4 - 40, "tau": 0.5}),
     oracle=weighted_shares,
     mistakes=[
         Mistake(

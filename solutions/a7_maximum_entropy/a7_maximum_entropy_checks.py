@@ -1,6 +1,7 @@
 """Appendix A7: soft values and soft actor-critic."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -43,7 +44,7 @@ def earned_by_boltzmann(q: np.ndarray, beta: float) -> np.ndarray:
 
 SOFT = Function(
     "soft_values",
-    cases=value_cases,
+    cases=cornered(value_cases, {"q": lambda x: x / 100, "beta": 0.01}),
     oracle=earned_by_boltzmann,
     mistakes=[
         Mistake(
@@ -146,6 +147,13 @@ def models(rng: Rng) -> Iterator[MDP]:
         yield mdp
 
 
+def two_ends_and_a_trap(mdp: MDP) -> MDP:
+    """The first three states lead only to themselves and pay nothing, but only two are terminal."""
+    P, R, states = mdp.P.copy(), mdp.R.copy(), np.arange(len(mdp.P))
+    P[:3], R[:3] = np.eye(len(P))[:3, None], 0
+    return MDP(P, R, mdp.p0, states < 2)
+
+
 def sweep_cases(rng: Rng) -> Cases:
     for mdp in models(rng):
         q = values(rng, mdp.P.shape[:2], 0.1, 1.5) * (1 if mdp.terminal.any() else -1)
@@ -165,7 +173,7 @@ UNMASKED = {"np.where(mdp.terminal, 0, soft_values(q, beta))": "soft_values(q, b
 
 SWEEP = Function(
     "soft_sweep",
-    cases=cornered(sweep_cases, {"q": far_below}),
+    cases=cornered(sweep_cases, {"q": far_below}, {"mdp": two_ends_and_a_trap}),
     oracle=sweep_by_entries,
     mistakes=[
         Mistake(
@@ -237,7 +245,7 @@ def values_by_sweeps(mdp: MDP, policy: np.ndarray, gamma: float, beta: float) ->
 
 EVALUATION = Function(
     "soft_policy_values",
-    cases=evaluation_cases,
+    cases=cornered(evaluation_cases, {"mdp": two_ends_and_a_trap, "beta": 0.5}),
     oracle=values_by_sweeps,
     mistakes=[
         Mistake(
@@ -311,7 +319,7 @@ SLOPE = "np.log(4) - 2 * np.logaddexp(u, -u)"
 
 DENSITY = Function(
     "squashed_log_density",
-    cases=density_cases,
+    cases=cornered(density_cases, {"log_std": lambda x: x + 3}),
     probe=partial(traceable, (0, 1, 2)),
     oracle=log_density,
     mistakes=[
@@ -457,7 +465,7 @@ def sampled_values(theta: Any, phi: Any, states: Any, z: Any, beta: float) -> np
 
 ACTOR_LOSS = Function(
     "sac_actor_loss",
-    cases=loss_cases,
+    cases=cornered(loss_cases, {"z": lambda x: 2.5 * x}),
     probe=traced,
     oracle=lambda theta, phi, _, __, *rest: -sampled_values(theta, phi, *rest).mean(),
     mistakes=[
@@ -545,7 +553,12 @@ LAST_BONUS = {"lower - agent.beta * logs)": "lower) - agent.beta * logs"}
 
 TARGETS = Function(
     "sac_targets",
-    cases=cornered(target_cases, {"batch.rewards": lambda x: magnified(-x)}),
+    cases=cornered(
+        target_cases,
+        {"batch.rewards": lambda x: magnified(-x)},
+        {"z": lambda x: 2.5 * x},
+        {"agent.beta": 0.0},
+    ),
     oracle=lambda agent, _, __, *rest: targets_one_by_one(agent, *rest),
     mistakes=[
         Mistake(
@@ -615,7 +628,9 @@ def tuned_by_product(beta: float, logs: np.ndarray, target: float, alpha: float)
 
 TUNING = Function(
     "tuned_temperature",
-    cases=cornered(tuning_cases, {"logs": lambda x: 8 * x - 9, "beta": 1.5}),
+    cases=cornered(
+        tuning_cases, {"logs": lambda x: 8 * x - 9, "beta": 1.5}, {"beta": 0.0004}, {"beta": 50.0}
+    ),
     oracle=tuned_by_product,
     mistakes=[
         Mistake(
@@ -698,7 +713,7 @@ def update_by_differences(agent: Agent, setup: Setup, batch: Batch, z: Any, next
 
 UPDATE = Function(
     "sac_update",
-    cases=update_cases,
+    cases=cornered(update_cases, {"setup": partial(replace, target_entropy=0.4, beta_alpha=0.05)}),
     probe=with_setup_lent,
     oracle=update_by_differences,
     mistakes=[

@@ -42,7 +42,7 @@ MASK = "np.arange(T) < lengths[:, None]"
 
 REPLY = Function(
     "reply_log_probs",
-    cases=reply_cases,
+    cases=cornered(reply_cases, {"logits": lambda x: 20 * x}),
     probe=traced,
     oracle=lambda logits, tokens, lengths: [
         np.log(np.prod([softmax(row[t])[said[t]] for t in range(n)]))
@@ -260,7 +260,14 @@ UNMASKED = {"np.where(reference > 0, rewards, -np.inf)": "rewards"}
 
 TILTED = Function(
     "tilted_policy",
-    cases=tilt_cases,
+    cases=cornered(
+        tilt_cases,
+        {
+            "reference": np.array([[1e-12, 0.4, 0.6]]),
+            "rewards": np.array([[0.55, 0, 0.01]]),
+            "beta": 0.02,
+        },
+    ),
     oracle=lambda reference, rewards, beta: softmax(
         np.ma.log(reference).filled(-np.inf) + rewards / beta, axis=1
     ),
@@ -339,7 +346,9 @@ def moments_of_a_population(policy: np.ndarray, reference: np.ndarray) -> tuple[
 
 MOMENTS = Function(
     "kl_estimator_moments",
-    cases=moment_cases,
+    cases=cornered(
+        moment_cases, {"policy": np.array([0.99, 0.01]), "reference": np.array([0.005, 0.995])}
+    ),
     oracle=moments_of_a_population,
     mistakes=[
         Mistake(
@@ -419,7 +428,11 @@ def mean_leads(rewards: np.ndarray, log_ratios: np.ndarray, beta: float) -> np.n
 
 RLOO = Function(
     "rloo_advantages",
-    cases=cornered(rloo_cases, {"rewards": cancelling, "beta": 0.0}),
+    cases=cornered(
+        rloo_cases,
+        {"rewards": cancelling, "beta": 0.0},
+        {"rewards": magnified, "log_ratios": magnified, "beta": 0.3},
+    ),
     oracle=mean_leads,
     mistakes=[
         Mistake(
@@ -609,7 +622,11 @@ def dpo_by_pairs(logs: np.ndarray, before: np.ndarray, shares: np.ndarray, beta:
 
 DPO = Function(
     "dpo_loss",
-    cases=cornered(dpo_cases, {"logs": magnified, "beta": 0.7}),
+    cases=cornered(
+        dpo_cases,
+        {"logs": magnified, "beta": 0.7},
+        {"logs": lambda x: x - 60, "reference_logs": lambda x: x - 60},
+    ),
     probe=traced,
     oracle=dpo_by_pairs,
     mistakes=[
@@ -676,7 +693,7 @@ EPS_OUTSIDE = {"(rewards.std(axis=1, keepdims=True) + eps)": "rewards.std(1)[:, 
 
 GRPO = Function(
     "grpo_advantages",
-    cases=grpo_cases,
+    cases=cornered(grpo_cases, {"rewards": magnified}, {"rewards": lambda x: x / 100, "eps": 0.1}),
     oracle=shrunken_z_scores,
     mistakes=[
         Mistake(
@@ -734,7 +751,7 @@ def weight_over_all_groups(p: float, n: int) -> float:
 
 WEIGHT = Function(
     "grpo_prompt_weight",
-    cases=weight_cases,
+    cases=cornered(weight_cases, {"p": 0.005, "n": 8}),
     oracle=weight_over_all_groups,
     mistakes=[
         Mistake(
