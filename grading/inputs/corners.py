@@ -76,3 +76,11 @@ def absorbing(P: np.ndarray) -> np.ndarray:
     new = P.copy()
     new[-1] = np.eye(len(P))[-1]
     return new
+
+
+def seldom(P: np.ndarray) -> np.ndarray:
+    """The first state is a rare successor. Catches a small probability that is taken for 0."""
+    new = P.copy()
+    new[..., 0] = 0
+    new[..., 1] += P[..., 0]
+    return 0.998 * new + 0.002 * np.eye(len(P))[0]

@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.linalg import expm
 
 from grading.declare import RNG, Answer, Case, Function, Law, Mistake, Puzzle, Sampler
-from grading.inputs.corners import cornered
+from grading.inputs.corners import blank, cornered, magnified
 from grading.inputs.numbers import values
 from grading.inputs.untidy import untidy
 from rl_helpers.figures.drawing.canvas import compare_curves
@@ -110,7 +110,7 @@ def superposed(x: float, v: float, forces: np.ndarray, mass: float, dt: float) -
 
 POSITIONS = Function(
     "robot_positions",
-    cases=untidy(episode_cases, "forces"),
+    cases=cornered(untidy(episode_cases, "forces"), {"x": -40.0, "forces": magnified}),
     oracle=superposed,
     mistakes=[
         Mistake(
@@ -226,6 +226,7 @@ LIMIT = Function(
     cases=cornered(
         untidy(limit_cases, "forces"),
         lambda case: {"forces": case["limit"] * np.array([-1, 0.5, 1, -1.5, 0, 3])},
+        {"forces": lambda x: x / 7},
     ),
     oracle=lambda forces, limit: [median([-limit, force, limit]) for force in forces],
     mistakes=[
@@ -274,7 +275,7 @@ def score_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 SCORES = Function(
     "docking_scores",
-    cases=score_cases,
+    cases=cornered(score_cases, {"positions": magnified, "docks": blank}),
     oracle=lambda positions, docks: [
         sum(min(x - dock, dock - x) for x in row) for row, dock in zip(positions, docks)
     ],
@@ -381,7 +382,9 @@ def noise_law(
 
 NOISE = Sampler(
     "noisy_forces",
-    cases=cornered(noise_cases, {"forces": np.array([0.0, -3.5])}),
+    cases=cornered(
+        noise_cases, {"forces": np.array([0.0, -3.5])}, {"forces": np.array([40.0, -75.0])}
+    ),
     law=noise_law,
     mistakes=[
         Mistake(

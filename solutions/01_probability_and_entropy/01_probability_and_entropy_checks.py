@@ -82,7 +82,7 @@ def log_cases(rng: Rng) -> Cases:
 
 EMPIRICAL = Function(
     "empirical_distribution",
-    cases=log_cases,
+    cases=cornered(log_cases, {"outcomes": np.array([2])}),
     oracle=lambda outcomes, n_outcomes: [
         Fraction([*outcomes].count(x), len(outcomes)) for x in range(n_outcomes)
     ],
@@ -196,7 +196,7 @@ def joint_cases(rng: Rng) -> Cases:
 
 CONDITION = Function(
     "condition_on_rows",
-    cases=joint_cases,
+    cases=cornered(joint_cases, {"joint": np.array([[0.00019, 0.00076], [0.99905, 0]])}),
     oracle=lambda joint: np.linalg.solve(np.diag([*map(sum, joint)]), joint),
     mistakes=[
         Mistake(
@@ -247,7 +247,9 @@ def density_cases(rng: Rng) -> Cases:
 
 DENSITY = Function(
     "normal_density",
-    cases=untidy(density_cases, "x"),
+    cases=cornered(
+        untidy(density_cases, "x"), {"x": np.array([0.001, -0.009, 0.1]), "mean": 0.0, "std": 0.002}
+    ),
     oracle=lambda x, mean, std: [*map(NormalDist(mean, std).pdf, x)],
     mistakes=[
         Mistake(
@@ -467,9 +469,11 @@ def pair_cases(rng: Rng) -> Cases:
     yield {"p": p, "q": p.copy()}
 
 
+RARE = {"p": np.array([0.0005, 0.4, 0.5995]), "q": np.array([0.8, 0.1995, 0.0005])}
+
 CROSS_ENTROPY = Function(
     "cross_entropy",
-    cases=pair_cases,
+    cases=cornered(pair_cases, RARE),
     oracle=lambda p, q: stats.entropy(p) + stats.entropy(p, q),
     mistakes=[
         Mistake(
@@ -537,7 +541,7 @@ UPSIDE_DOWN = {"p[keep] / q[keep]": "q[keep] / p[keep]"}
 
 DIVERGENCE = Function(
     "kl_divergence",
-    cases=pair_cases,
+    cases=cornered(pair_cases, RARE),
     oracle=stats.entropy,
     mistakes=[
         Mistake(
@@ -629,7 +633,7 @@ ROW_SUM = "sum(axis=-1, keepdims=True)"
 
 SOFTMAX = Function(
     "softmax",
-    cases=untidy(logit_cases, "logits"),
+    cases=cornered(untidy(logit_cases, "logits"), {"logits": np.array([[0.5, -1, 2]])}),
     oracle=in_decimals,
     mistakes=[
         Mistake(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from grading.declare import RNG, Answer, Case, Function, Learner, Mistake, Target
-from grading.inputs.corners import cornered
+from grading.inputs.corners import cornered, magnified
 from grading.inputs.numbers import distribution, values
 from grading.inputs.untidy import untidy
 from rl_helpers.judging.reinforce_trick import watched_aim
@@ -57,7 +57,18 @@ def closed_form_path(
 
 ASCENT = Function(
     "gradient_ascent",
-    cases=cornered(ascent_cases, lambda case: {"theta": case["gradient"].top.copy()}),
+    cases=cornered(
+        ascent_cases,
+        lambda case: {"theta": case["gradient"].top.copy()},
+        {"theta": magnified, "max_steps": 1},
+        {
+            "gradient": lambda _: HillGradient(np.array([2.0]), np.array([1.5])),
+            "theta": np.array([-1.0]),
+            "alpha": 0.01,
+            "tol": 0.001237,
+            "max_steps": 120,
+        },
+    ),
     oracle=closed_form_path,
     mistakes=[
         Mistake(
@@ -194,7 +205,9 @@ def normal_cases(rng: Rng) -> Arguments:
 
 NORMAL = Function(
     "normal_score",
-    cases=untidy(normal_cases, "x"),
+    cases=cornered(
+        untidy(normal_cases, "x"), {"x": np.array([1.0, -0.1]), "mean": 0.0, "std": 0.05}
+    ),
     oracle=lambda x, mean, std: differences(
         lambda t: stats.norm.logpdf(x, *t), np.array([mean, std])
     ),
@@ -285,7 +298,11 @@ def batch_cases(rng: Rng) -> Arguments:
 
 ESTIMATOR = Function(
     "score_function_gradient",
-    cases=cornered(untidy(batch_cases, "values"), {"values": np.ones_like}),
+    cases=cornered(
+        untidy(batch_cases, "values"),
+        {"values": np.ones_like},
+        {"values": np.array([-150.0]), "scores": np.array([[25.0, -0.5]])},
+    ),
     oracle=lambda f, scores: sum(v * s for v, s in zip(f, scores)) / len(f),
     mistakes=[
         Mistake("summed", SUMMED, {".mean": ".sum"}),
@@ -337,7 +354,9 @@ def logit_cases(rng: Rng) -> Arguments:
 
 LOGIT = Function(
     "logit_score",
-    cases=untidy(logit_cases, "logits"),
+    cases=cornered(
+        untidy(logit_cases, "logits"), {"x": np.array([0, 1]), "logits": np.array([9.0, -3, 0])}
+    ),
     oracle=lambda x, logits: differences(lambda t: special.log_softmax(t)[x], logits),
     mistakes=[
         Mistake(
@@ -402,7 +421,7 @@ def button_cases(rng: Rng) -> Arguments:
 
 ENUMERATED = Function(
     "enumerated_gradient",
-    cases=untidy(button_cases, "logits", "payoffs"),
+    cases=cornered(untidy(button_cases, "logits", "payoffs"), {"payoffs": magnified}),
     oracle=lambda logits, payoffs: differences(lambda t: special.softmax(t) @ payoffs, logits),
     mistakes=[
         Mistake(
@@ -463,7 +482,11 @@ def variance_over_batches(probs: np.ndarray, f: np.ndarray, scores: np.ndarray, 
 
 VARIANCE = Function(
     "estimator_variance",
-    cases=cornered(untidy(variance_cases, "values"), {"probs": np.array([0.5, 0, 0.25, 0.25])}),
+    cases=cornered(
+        untidy(variance_cases, "values"),
+        {"probs": np.array([0.5, 0, 0.25, 0.25])},
+        {"values": magnified},
+    ),
     oracle=variance_over_batches,
     mistakes=[
         Mistake(
@@ -558,7 +581,7 @@ COIN_BASELINE = Answer(
 
 LEAVE_ONE_OUT = Function(
     "leave_one_out_gradient",
-    cases=untidy(batch_cases, "values"),
+    cases=cornered(untidy(batch_cases, "values"), {"values": magnified}),
     oracle=lambda f, scores: np.cov(f, scores.T)[0, 1:],
     mistakes=[
         Mistake(
@@ -680,7 +703,7 @@ ANTIDERIVATIVES: dict[Any, Callable[[np.ndarray], np.ndarray]] = {
 
 REPARAMETERISED = Function(
     "reparameterised_gradient",
-    cases=untidy(slope_cases, "z"),
+    cases=cornered(untidy(slope_cases, "z"), {"z": np.array([-3.6])}),
     oracle=lambda slope, z, mean, std: differences(
         lambda t: ANTIDERIVATIVES[slope](t[0] + t[1] * z).mean(), np.array([mean, std])
     ),

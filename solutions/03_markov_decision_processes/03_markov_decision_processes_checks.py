@@ -21,7 +21,7 @@ from grading.declare import (
     Sampler,
     Tolerance,
 )
-from grading.inputs.corners import absorbing, cornered
+from grading.inputs.corners import absorbing, cornered, magnified, seldom
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -54,7 +54,10 @@ OVERWRITTEN = (
 
 LOPSIDED = Function(
     "lopsided_transitions",
-    cases=untidy(lopsided_cases, odds=lambda _: np.array([0.7, 0.15, 0, 0.15])),
+    cases=cornered(
+        untidy(lopsided_cases, odds=lambda _: np.array([0.7, 0.15, 0, 0.15])),
+        {"odds": np.array([0.0, 1, 0, 0])},
+    ),
     oracle=lambda leads_to, odds: [
         [np.bincount(row, np.roll(odds, a), len(leads_to)) for a in range(4)] for row in leads_to
     ],
@@ -118,7 +121,7 @@ def reward_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 EXPECTED_REWARDS = Function(
     "expected_rewards",
-    cases=reward_cases,
+    cases=cornered(reward_cases, {"P": lambda P: absorbing(seldom(P)), "R": magnified}),
     oracle=lambda P, R: [[np.average(r, weights=p) for p, r in zip(*rows)] for rows in zip(P, R)],
     mistakes=[
         Mistake(
@@ -176,7 +179,7 @@ def whole_days(shop: Inventory) -> tuple[np.ndarray, np.ndarray]:
 
 OVERNIGHT = Function(
     "overnight_shop",
-    cases=shop_cases,
+    cases=cornered(shop_cases, {"shop": Inventory(3, 2, (0.0, 0.4, 0.0, 0.6), 6.0, 2.0, 0.5)}),
     oracle=whole_days,
     mistakes=[
         Mistake("overwritten", OVERWRITTEN, {"stock] += chance": "stock] = chance"}),
@@ -265,7 +268,7 @@ def shares(weights: np.ndarray) -> Law:
 
 ACT = Sampler(
     "act_from_policy",
-    cases=acting_cases,
+    cases=cornered(acting_cases, {"policy": np.array([[0.1, 0, 0.9], [0.5, 0.5, 0]]), "state": 0}),
     law=lambda policy, state, rng: Law(policy[state]),
     calls=600,
     mistakes=[
@@ -344,6 +347,8 @@ def episode_cases(rng: Rng) -> Iterator[Case]:
     yield case(Gridworld(". . +1\nS # #"), 3, [EAST, EAST] + [NORTH] * 3, terminates=False)
     yield case(FOUR_BY_THREE, 30, up_and_across, terminates=True)
     yield case(FOUR_BY_THREE, int(rng.integers(4, 6)), up_and_across, terminates=False)
+    yield case(Gridworld("S -10"), 6, [EAST, NORTH, NORTH], terminates=True)
+    yield case(Gridworld(". .\nS #"), 110, [EAST, EAST, NORTH, NORTH], terminates=False)
 
 
 def step_until_refused(env: ScriptedEnv, table: np.ndarray) -> tuple[Any, ...]:
@@ -496,7 +501,16 @@ def peel(p0: Any, P: Any, policy: Any, states: Any, actions: Any) -> float:
 TRACE_PROBABILITY = Function(
     "trace_probability",
     cases=cornered(
-        trace_cases, {"P": lambda P: np.broadcast_to(np.eye(len(P))[:, None], P.shape).copy()}
+        trace_cases,
+        {"P": lambda P: np.broadcast_to(np.eye(len(P))[:, None], P.shape).copy()},
+        lambda case: {"p0": np.roll(np.eye(len(case["p0"]))[case["states"][0]], 1)},
+        {
+            "P": np.tile([0.001, 0.999], (2, 2, 1)),
+            "p0": np.array([0.4, 0.6]),
+            "policy": np.array([[0.7, 0.3], [0.2, 0.8]]),
+            "states": np.array([1, 0, 0, 0]),
+            "actions": np.array([1, 0, 0]),
+        },
     ),
     oracle=peel,
     tolerance=Tolerance(atol=1e-12),  # the probabilities themselves can be below the usual 1e-6
@@ -571,7 +585,16 @@ CHAIN = "M = (policy[:, :, None] * P).sum(axis=1)\n"
 
 STATE_DISTRIBUTION = Function(
     "state_distribution",
-    cases=cornered(distribution_cases, {"P": absorbing, "t": 3}),
+    cases=cornered(
+        distribution_cases,
+        {"P": absorbing, "t": 3},
+        {
+            "p0": np.array([1.0, 0]),
+            "P": np.array([[[0.2, 0.8], [0.3, 0.7]], [[0, 1], [0, 1]]]),
+            "policy": np.array([[0.6, 0.4], [0.1, 0.9]]),
+            "t": 6,
+        },
+    ),
     oracle=sort_traces,
     mistakes=[
         Mistake("uniform-policy", UNIFORM, {"policy[:, :, None]": "(1 / policy.shape[1])"}),
@@ -634,7 +657,10 @@ def return_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 RETURNS = Function(
     "returns_along_trace",
-    cases=untidy(return_cases, "rewards"),
+    cases=cornered(
+        untidy(return_cases, "rewards"),
+        {"rewards": np.array([0, 0, 0, 0, 0, -500.0]), "gamma": 0.2},
+    ),
     oracle=lambda rewards, gamma: [
         np.polyval(rewards[t:][::-1], gamma) for t in range(len(rewards))
     ],

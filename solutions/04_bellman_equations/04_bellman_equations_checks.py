@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
 
 from grading.declare import Answer, Case, Function, Mistake, Tolerance
-from grading.inputs.corners import absorbing, cornered, far_below
+from grading.inputs.corners import absorbing, blank, cornered, far_below, seldom
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import first_action_free, untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -36,7 +36,15 @@ def trace_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 FROM_TRACES = Function(
     "value_from_traces",
-    cases=cornered(trace_cases, {"gamma": 1.0}),
+    cases=cornered(
+        trace_cases,
+        {"gamma": 1.0},
+        {"gamma": 0.0},
+        {
+            "probabilities": np.array([0.25, 0.5, 0.25]),
+            "rewards": [np.array([0, 0, -90.0]), np.array([0, 0, -90.0]), np.array([1.0, 0, 2])],
+        },
+    ),
     oracle=lambda chances, rewards, gamma: np.average(
         [np.polyval(trace[::-1], gamma) for trace in rewards], weights=chances
     ),
@@ -165,7 +173,7 @@ def chain_by_terms(P: Any, R: Any, policy: Any) -> tuple[np.ndarray, np.ndarray]
 
 CHAIN = Function(
     "policy_chain",
-    cases=cornered(chain_cases, {"P": absorbing}),
+    cases=cornered(chain_cases, {"P": absorbing}, {"P": seldom}),
     oracle=chain_by_terms,
     mistakes=[
         Mistake(
@@ -314,7 +322,7 @@ UNWEIGHTED_REWARD = (
 
 Q_FROM_V = Function(
     "q_from_v",
-    cases=cornered(untidy(look_ahead_cases, "v"), {"P": absorbing}),
+    cases=cornered(untidy(look_ahead_cases, "v"), {"P": absorbing}, {"P": seldom, "v": far_below}),
     oracle=look_ahead,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * v": "v"}),
@@ -365,7 +373,9 @@ LOOSE_REWARD = {"P[s, a, s_next] * (R[s, a, s_next] + ": "R[s, a, s_next] + P[s,
 
 Q_RESIDUAL = Function(
     "q_equation_residual",
-    cases=cornered(untidy(residual_cases, "q"), {"P": absorbing}),
+    cases=cornered(
+        untidy(residual_cases, "q"), {"P": absorbing}, {"R": lambda R: R / 10_000, "q": blank}
+    ),
     oracle=lambda P, R, policy, q, gamma: look_ahead(P, R, np.diag(policy @ q.T), gamma) - q,
     mistakes=[
         Mistake(
@@ -416,7 +426,7 @@ def boat_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 def boat_by_lyapunov(k: float, std: float, gamma: float) -> tuple[float, float]:
     u = solve_discrete_lyapunov([[gamma**0.5 * (1 - k)]], [[1 + k * k]]).item()
     variance, w = 0.0, 0.0  # of a boat that starts on the mark
-    for t in range(400):
+    for t in range(5000):
         w += gamma**t * (1 + k * k) * variance
         variance = (1 - k) ** 2 * variance + std**2
     return u, w
@@ -424,7 +434,7 @@ def boat_by_lyapunov(k: float, std: float, gamma: float) -> tuple[float, float]:
 
 BOAT = Function(
     "boat_value",
-    cases=cornered(boat_cases, {"gain": 1.0}),
+    cases=cornered(boat_cases, {"gain": 1.0}, {"gamma": 0.995}),
     oracle=boat_by_lyapunov,
     mistakes=[
         Mistake(
@@ -565,6 +575,7 @@ OPTIMALITY = Function(
     cases=cornered(
         untidy(look_ahead_cases, R=first_action_free, v=lambda case: 0 * case["v"]),
         {"P": absorbing, "R": far_below},
+        {"R": lambda R: R / 10_000, "v": blank},
     ),
     oracle=lambda P, R, v, gamma: [max(row - x) for row, x in zip(look_ahead(P, R, v, gamma), v)],
     mistakes=[
@@ -633,6 +644,7 @@ ACTION_SETS = Function(
     cases=cornered(
         untidy(action_set_cases, "q"),
         {"q": np.array([[-2000.004, -2000, -2000.0005], [900, 899.995, 3]]), "tol": 0.001},
+        {"q": np.array([[1, 0.99999, 0.99998, 0.9995], [2, 2, 2, 2]]), "tol": 1e-4},
     ),
     oracle=lambda q, tol: [[all(y - x < tol for y in row) for x in row] for row in q],
     mistakes=[

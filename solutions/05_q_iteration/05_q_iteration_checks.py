@@ -11,7 +11,14 @@ import numpy as np
 from scipy.spatial.distance import chebyshev
 
 from grading.declare import Answer, AnyOf, Case, Function, Mistake, Puzzle
-from grading.inputs.corners import absorbing, cancelling, cornered, far_below
+from grading.inputs.corners import (
+    absorbing,
+    blank,
+    cancelling,
+    cornered,
+    far_below,
+    magnified,
+)
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import first_action_free, untidy
 from grading.inputs.worlds import random_mdp, varied
@@ -192,7 +199,7 @@ def maximisers(q: Any) -> AnyOf:
 
 GREEDY = Function(
     "greedy_actions",
-    cases=cornered(untidy(greedy_cases, "q"), {"q": far_below}),
+    cases=cornered(untidy(greedy_cases, "q"), {"q": far_below}, {"q": lambda q: q / 1000}),
     expect=maximisers,
     oracle=lambda q: [sorted(range(len(row)), key=row.__getitem__)[-1] for row in q],
     mistakes=[
@@ -249,9 +256,13 @@ MEAN_CHANGE = (
 
 BOUND = Function(
     "error_bound",
-    cases=cornered(bound_cases, lambda case: {"q_new": case["q_old"].copy()}),
+    cases=cornered(
+        bound_cases,
+        lambda case: {"q_new": case["q_old"].copy()},
+        {"q_new": magnified, "gamma": 0.995},
+    ),
     oracle=lambda old, new, gamma: sum(
-        gamma**i * chebyshev(old.ravel(), new.ravel()) for i in range(1, 3000)
+        gamma**i * chebyshev(old.ravel(), new.ravel()) for i in range(1, 5000)
     ),
     mistakes=[
         Mistake("no-abs", ONLY_RISES, {"np.abs": ""}),
@@ -314,6 +325,8 @@ ITERATION = Function(
     cases=cornered(
         iteration_cases,
         {"P": np.full((2, 3, 2), 0.5), "R": np.ones((2, 3, 2)), "gamma": 0.995, "tol": 0.0061},
+        {"R": blank},
+        {"gamma": 0.6, "tol": 1.237e-6},
     ),
     oracle=iterate,
     mistakes=[
@@ -488,6 +501,7 @@ IMPROVE = Function(
     cases=cornered(
         untidy(improvement_cases, R=first_action_free, actions=lambda case: 0 * case["actions"]),
         {"R": far_below},
+        {"R": lambda R: R / 1000},
     ),
     expect=lambda *case: maximisers(policy_q(*case)),
     oracle=lambda *case: policy_q(*case).argmax(axis=1),
@@ -561,7 +575,7 @@ def tally_log(*case: Any) -> tuple[np.ndarray, np.ndarray]:
 
 ESTIMATE = Function(
     "estimate_model",
-    cases=cornered(log_cases, {"rewards": cancelling}),
+    cases=cornered(log_cases, {"rewards": cancelling}, {"rewards": magnified}),
     oracle=tally_log,
     mistakes=[
         Mistake(

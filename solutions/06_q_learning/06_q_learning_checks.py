@@ -22,7 +22,13 @@ from grading.declare import (
     Sampler,
     Target,
 )
-from grading.inputs.corners import blank, cancelling, cornered, far_below
+from grading.inputs.corners import (
+    blank,
+    cancelling,
+    cornered,
+    far_below,
+    magnified,
+)
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from grading.inputs.value_learning import (
@@ -71,7 +77,9 @@ def weighted_sums(first: float, targets: np.ndarray, alphas: np.ndarray) -> list
 RUNNING = Function(
     "running_estimates",
     cases=cornered(
-        estimate_cases, {"first": 0.0, "alphas": lambda x: np.resize([0.5, 0, 1, 0.2], len(x))}
+        estimate_cases,
+        {"first": 0.0, "alphas": lambda x: np.resize([0.5, 0, 1, 0.2], len(x))},
+        {"targets": magnified},
     ),
     oracle=weighted_sums,
     mistakes=[
@@ -144,7 +152,11 @@ def mixture(
 
 EPSILON_GREEDY = Sampler(
     "epsilon_greedy_action",
-    cases=cornered(untidy(action_cases, "q"), {"q": far_below, "epsilon": 0.3}),
+    cases=cornered(
+        untidy(action_cases, "q"),
+        {"q": far_below, "epsilon": 0.3},
+        {"q": np.array([0.002, 0.004, 0.001]), "epsilon": 0.1},
+    ),
     law=mixture(),
     calls=800,
     mistakes=[
@@ -211,7 +223,11 @@ def boltzmann_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 BOLTZMANN = Function(
     "boltzmann_probabilities",
-    cases=boltzmann_cases,
+    cases=cornered(
+        boltzmann_cases,
+        {"q": np.array([0.0002, 0.0006, -1]), "tau": 0.0008},
+        {"q": np.array([-150.0, 200, 40]), "tau": 100.0},
+    ),
     oracle=lambda q, tau: softmax(q / tau),
     mistakes=[
         Mistake(
@@ -270,7 +286,7 @@ def bonus_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 OPTIMISTIC = Function(
     "optimistic_values",
-    cases=untidy(bonus_cases, "q"),
+    cases=cornered(untidy(bonus_cases, "q"), {"q": far_below}),
     oracle=lambda q, counts, c: [
         x + math.sqrt(c * c * math.log(sum(counts)) / n) if n else math.inf
         for x, n in zip(q, counts)
@@ -363,7 +379,11 @@ def td_by_matrices(
 
 TD_ZERO = Function(
     "td_zero",
-    cases=cornered(untidy(td_cases, "v", "rewards"), {"v": blank, "rewards": cancelling}),
+    cases=cornered(
+        untidy(td_cases, "v", "rewards"),
+        {"v": blank, "rewards": cancelling},
+        {"rewards": magnified},
+    ),
     probe=watched_td_zero,
     oracle=td_by_matrices,
     mistakes=[
@@ -471,7 +491,9 @@ def update_cases(rng: Rng) -> Iterator[Case]:
 
 UPDATE = Function(
     "q_learning_update",
-    cases=cornered(untidy(update_cases, "q"), {"q": far_below, "terminated": False}),
+    cases=cornered(
+        untidy(update_cases, "q"), {"q": far_below, "terminated": False}, {"reward": -100.0}
+    ),
     oracle=lambda q, s, a, r, successor, terminated, alpha, gamma: np.average(
         [q[s, a], r + (not terminated) * gamma * sorted(q[successor])[-1]],
         weights=[1 - alpha, alpha],
@@ -645,7 +667,9 @@ def score_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 BEATING = Function(
     "chance_of_beating",
-    cases=untidy(score_cases, "x", "y"),
+    cases=cornered(
+        untidy(score_cases, "x", "y"), {"x": np.array([0.004]), "y": np.array([0.003, 0.001])}
+    ),
     oracle=lambda x, y: mannwhitneyu(x, y).statistic / (len(x) * len(y)),
     mistakes=[
         Mistake("ties-lose", "You count a tie as a loss. It is half a win.", {"0.5 *": "0 *"}),

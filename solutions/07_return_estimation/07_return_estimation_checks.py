@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from grading.declare import Answer, Case, Function, Mistake
-from grading.inputs.corners import always, cancelling, cornered, far_below
+from grading.inputs.corners import (
+    always,
+    blank,
+    cancelling,
+    cornered,
+    far_below,
+    magnified,
+)
 from grading.inputs.numbers import discount, distribution, values
 from grading.inputs.untidy import untidy
 from grading.inputs.value_learning import (
@@ -61,6 +68,7 @@ MONTE_CARLO = Function(
     cases=cornered(
         untidy(monte_carlo_cases, "rewards"),
         {"gamma": 1.0, "rewards": cancelling, "terminated": False},
+        {"rewards": magnified, "last_value": -60.0, "terminated": False},
     ),
     oracle=to_the_end,
     mistakes=[
@@ -130,7 +138,11 @@ IGNORE_TRUNCATION = {"g = next_values[t]": "pass"}
 
 STREAM = Function(
     "stream_targets",
-    cases=cornered(untidy(stream_cases, "rewards", "next_values"), {"truncated": always}),
+    cases=cornered(
+        untidy(stream_cases, "rewards", "next_values"),
+        {"truncated": always},
+        {"rewards": magnified, "next_values": blank},
+    ),
     oracle=episode_by_episode,
     mistakes=[
         Mistake(
@@ -243,7 +255,9 @@ def n_step_cases(rng: Rng) -> Iterator[Case]:
 N_STEP = Function(
     "n_step_targets",
     cases=cornered(
-        untidy(n_step_cases, "rewards", "values"), {"gamma": 1.0, "rewards": cancelling}
+        untidy(n_step_cases, "rewards", "values"),
+        {"gamma": 1.0, "rewards": cancelling},
+        {"rewards": magnified, "values": far_below},
     ),
     oracle=by_td_errors,
     mistakes=[
@@ -322,7 +336,16 @@ def enumerate_paths(flow: Any, critic: Any, truth: Any, terminal: Any, n: int, g
 
 BIAS = Function(
     "n_step_bias",
-    cases=bias_cases,
+    cases=cornered(
+        bias_cases,
+        {
+            "P_pi": np.array([[0.2, 0.5, 0.3], [0, 1, 0], [0, 0, 1]]),
+            "critic": np.array([1.5, -20, 0.5]),
+            "true_values": np.array([0, 3.0, 0]),
+            "terminal": np.array([False, False, True]),
+            "n": 2,
+        },
+    ),
     oracle=enumerate_paths,
     mistakes=[
         Mistake(
@@ -497,7 +520,9 @@ def over_actions(reward: float, row: Any, terminated: bool, gamma: float, epsilo
 EXPECTED_SARSA = Function(
     "expected_sarsa_target",
     cases=cornered(
-        untidy(expected_cases, "q_next"), {"q_next": far_below, "terminated": False, "epsilon": 0.0}
+        untidy(expected_cases, "q_next"),
+        {"q_next": far_below, "terminated": False, "epsilon": 0.0},
+        {"terminated": False, "epsilon": 1.0},
     ),
     oracle=over_actions,
     mistakes=[
@@ -604,7 +629,15 @@ def double_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 DOUBLE_Q = Function(
     "double_q_target",
-    cases=cornered(double_cases, {"learning_row": far_below, "terminated": False}),
+    cases=cornered(
+        double_cases,
+        {"learning_row": far_below, "terminated": False},
+        {
+            "learning_row": np.array([0.001, 0.003, 0.002]),
+            "other_row": np.array([2.0, -30, 1]),
+            "terminated": False,
+        },
+    ),
     oracle=lambda reward, learning, other, terminated, gamma: (
         reward + gamma * (not terminated) * max(zip(learning, other))[1]
     ),

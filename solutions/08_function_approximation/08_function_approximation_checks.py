@@ -10,7 +10,13 @@ import numpy as np
 from scipy.stats import multivariate_normal
 
 from grading.declare import RNG, Answer, AnyOf, Case, Fresh, Function, Learner, Mistake, Target
-from grading.inputs.corners import always, cornered, far_below, first_row, magnified
+from grading.inputs.corners import (
+    always,
+    cornered,
+    far_below,
+    first_row,
+    magnified,
+)
 from grading.inputs.numbers import discount, values
 from grading.inputs.untidy import untidy
 from rl_helpers.checking.gradients import traced
@@ -85,6 +91,12 @@ BIN_INDEX = Function(
             "low": np.array([2.0, -8]),
             "high": np.array([4.4, -5]),
             "bins": np.array([3, 4]),
+        },
+        {
+            "states": np.array([[18.9999, 7.5]]),
+            "low": np.zeros(2),
+            "high": np.array([20.0, 16]),
+            "bins": np.array([20, 16]),
         },
     ),
     expect=lambda *case: AnyOf(np.eye(case[3].prod(), dtype=bool)[rows_by_search(*case)]),
@@ -213,7 +225,7 @@ def descent_in_closed_form(X: np.ndarray, y: np.ndarray, alpha: float, steps: in
 
 FIT = Function(
     "fit_linear_values",
-    cases=cornered(untidy(fit_cases, "y"), {"y": magnified}),
+    cases=cornered(untidy(fit_cases, "y"), {"y": magnified}, {"y": lambda y: y / 10_000}),
     oracle=descent_in_closed_form,
     mistakes=[
         Mistake(
@@ -285,7 +297,14 @@ def responsibilities(states: np.ndarray, centres: np.ndarray, width: float) -> l
 
 BUMPS = Function(
     "bump_features",
-    cases=bump_cases,
+    cases=cornered(
+        bump_cases,
+        {
+            "states": np.array([[1.92], [0.1]]),
+            "centres": np.array([[0.0], [-0.1], [-0.3]]),
+            "width": 0.5,
+        },
+    ),
     oracle=responsibilities,
     mistakes=[
         Mistake(
@@ -381,7 +400,11 @@ def step_by_differences(*case: Any) -> np.ndarray:
 
 STEP = Function(
     "semi_gradient_step",
-    cases=cornered(untidy(step_cases, "phi", "x"), {"phi": far_below, "terminated": False}),
+    cases=cornered(
+        untidy(step_cases, "phi", "x"),
+        {"phi": far_below, "terminated": False},
+        {"reward": -100.0, "x_next": np.negative, "terminated": False},
+    ),
     oracle=step_by_differences,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),
@@ -665,7 +688,11 @@ EVERY_PAIR = (
 
 GRADIENT = Function(
     "dqn_gradient",
-    cases=cornered(gradient_cases, {"batch.rewards": magnified, "batch.terminated": always}),
+    cases=cornered(
+        gradient_cases,
+        {"batch.rewards": magnified, "batch.terminated": always},
+        {"target_network": lambda net: [*net[:-1], (net[-1][0], net[-1][1] - 50)]},
+    ),
     oracle=gradient_by_differences,
     mistakes=[
         Mistake("no-discount", NO_DISCOUNT, {"gamma * ": ""}),

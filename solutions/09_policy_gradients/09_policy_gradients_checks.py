@@ -10,7 +10,13 @@ from scipy.special import log_softmax, softmax
 from scipy.stats import multivariate_normal
 
 from grading.declare import RNG, Answer, Case, Fresh, Function, Learner, Mistake, Target
-from grading.inputs.corners import cancelling, cornered
+from grading.inputs.corners import (
+    always,
+    cancelling,
+    cornered,
+    far_below,
+    magnified,
+)
 from grading.inputs.numbers import discount, values
 from grading.inputs.policy_learning import (
     AVERAGED_FIRST,
@@ -56,7 +62,14 @@ def conditioned(logits: np.ndarray, legal: np.ndarray) -> np.ndarray:
 
 MASKED = Function(
     "masked_softmax",
-    cases=mask_cases,
+    cases=cornered(
+        mask_cases,
+        {
+            "logits": np.array([[0.0, 1, -1], [3000, -6000, 2]]),
+            "legal": np.array([[True, True, True], [False, True, False]]),
+        },
+        {"legal": always},
+    ),
     oracle=conditioned,
     mistakes=[
         Mistake(
@@ -134,7 +147,7 @@ def score_cases(rng: Rng) -> Iterator[dict[str, Any]]:
 
 SCORES = Function(
     "step_scores",
-    cases=score_cases,
+    cases=cornered(score_cases, {"features": magnified}),
     oracle=lambda theta, x, actions: slopes(
         lambda theta: log_softmax(x @ theta, axis=1)[range(len(x)), actions], theta
     ),
@@ -241,7 +254,11 @@ OWN_REWARD_CODE = "return np.tensordot(gamma ** np.arange(len(rewards)) * reward
 
 WHOLE = Function(
     "whole_return_gradient",
-    cases=cornered(untidy(estimator_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
+    cases=cornered(
+        untidy(estimator_cases, "rewards"),
+        {"gamma": 1.0, "rewards": cancelling},
+        {"rewards": far_below},
+    ),
     probe=one_or_all_traces,
     oracle=partial(pairs_or_exact, True),
     mistakes=[
@@ -310,7 +327,11 @@ THREE_ACTIONS = Answer(
 
 TO_GO = Function(
     "reward_to_go_gradient",
-    cases=cornered(untidy(estimator_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
+    cases=cornered(
+        untidy(estimator_cases, "rewards"),
+        {"gamma": 1.0, "rewards": cancelling},
+        {"rewards": magnified},
+    ),
     probe=one_or_all_traces,
     oracle=partial(pairs_or_exact, False),
     mistakes=[
@@ -391,7 +412,11 @@ BATCH_CLOCK = {"gamma**times": "gamma ** np.arange(len(times))"}
 
 WEIGHTS = Function(
     "reinforce_weights",
-    cases=cornered(untidy(weight_cases, "rewards"), {"gamma": 1.0, "rewards": cancelling}),
+    cases=cornered(
+        untidy(weight_cases, "rewards"),
+        {"gamma": 1.0, "rewards": cancelling},
+        {"rewards": magnified},
+    ),
     oracle=discounted_tails,
     mistakes=[
         Mistake(
@@ -464,6 +489,7 @@ LOSS = Function(
     cases=cornered(
         untidy(loss_cases, "logits", "weights"),
         lambda case: {"logits": lambda x: x - 40 * np.eye(x.shape[1])[case["actions"]]},
+        {"weights": magnified},
     ),
     probe=traced,
     oracle=lambda logits, actions, weights, M: sum(
