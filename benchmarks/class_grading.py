@@ -1,8 +1,8 @@
 """`rl-grade autograde` beside `nbgrader autograde` with its default executor, on made-up classes.
 
 Both start cold, from the command line, and skip figures and widgets. nbgrader grades every tenth
-submission. Each of the others is charged the mean time from one graded notebook to the next, which
-leaves out all that nbgrader pays only once.
+submission. Each of the others is charged the mean time from one graded notebook to the next. That
+leaves out what nbgrader pays only once, and also its stalls, which scaling would magnify.
 """
 
 import json
@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -24,6 +25,7 @@ from grading.demo import submissions
 from grading.results.standings import standings
 from rl_helpers.student.workspace import pick_lessons
 
+STALL = 2  # times the median gap
 CLASSES = {"mixed": submissions.student, "careful": submissions.careful_student}
 
 
@@ -51,14 +53,16 @@ def compare(
 
     our_time = timed(ours.root, "rl-grade", "autograde", lesson)
     their_time = timed(theirs.root, "nbgrader", "autograde", lesson)
-    first, *_, last = sorted(theirs.autograded(x, lesson).stat().st_mtime for x in sample)
+    ends = sorted(theirs.autograded(student, lesson).stat().st_mtime for student in sample)
+    gaps = [after - before for before, after in pairwise(ends)]
+    each = statistics.mean(gap for gap in gaps if gap < STALL * statistics.median(gaps))
     mine, others = ({s.student: s for s in standings(c, lesson)} for c in (ours, theirs))
     for student in sample:
         helped = {name for name, cell in mine[student].record.cells.items() if cell.stand_ins}
         for name, points in mine[student].points.items():
             if points != others[student].points[name] and not (points and name in helped):
                 raise click.ClickException(f"{lesson}: the scores of {student} for {name} differ.")
-    return our_time, their_time + (last - first) / (len(sample) - 1) * (size - len(sample))
+    return our_time, their_time + each * (size - len(sample))
 
 
 @click.group()

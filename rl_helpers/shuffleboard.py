@@ -1,5 +1,6 @@
 """A shuffleboard table, whose expected points are known exactly when the puck lands normally."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -42,8 +43,15 @@ class Shuffleboard:
     @withheld
     def best_aim(self, std: float) -> float:
         """To the nearest millimetre."""
-        aims = self.first_line + np.linspace(0, 3, 3001)
-        return float(aims[self.expected(aims, std).argmax()])
+        return self.first_line + _best_offset(float(std))
+
+
+@withheld
+@functools.lru_cache(maxsize=64)
+def _best_offset(std: float) -> float:
+    """From the first line, wherever that is."""
+    aims = np.linspace(0, 3, 3001)
+    return float(aims[Shuffleboard(0.0).expected(aims, std).argmax()])
 
 
 @withheld

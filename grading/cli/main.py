@@ -1,5 +1,6 @@
 """The list of commands, in the order in which they are needed."""
 
+import gc
 from typing import Any
 
 import click
@@ -73,3 +74,4 @@ def main() -> None:
 
     Name a lesson by its number, as in `rl-grade autograde 5`.
     """
+    gc.set_threshold(20_000)  # imports and notebooks make many objects, and little garbage

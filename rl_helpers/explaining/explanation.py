@@ -152,7 +152,8 @@ def _endless(finding: Finding, failure: Failure) -> Finding:
         for number in range(tree.lineno, (tree.end_lineno or 0) + 1)
     )
     mended = repair(failure, {line for line in every if str(line) in finding.evidence})
-    return _mended(finding, failure, mended, []) if mended and mended.whole else finding
+    single = mended and mended.whole and not mended.second  # two edits may only go round the fault
+    return _mended(finding, failure, mended, []) if mended and single else finding
 
 
 def _may_overflow(failure: Failure) -> bool:

@@ -489,11 +489,12 @@ LOSS = Function(
     cases=cornered(
         untidy(loss_cases, "logits", "weights"),
         lambda case: {"logits": lambda x: x - 40 * np.eye(x.shape[1])[case["actions"]]},
+        lambda case: {"logits": lambda x: x - 900 * np.eye(x.shape[1])[case["actions"]]},
         {"weights": magnified},
     ),
     probe=traced,
     oracle=lambda logits, actions, weights, M: sum(
-        -w * np.log(softmax(z)[a]) / M for z, a, w in zip(logits, actions, weights)
+        -w * log_softmax(z)[a] / M for z, a, w in zip(logits, actions, weights)
     ),
     mistakes=[
         Mistake("sign", LOSS_SIGN, {"-np.sum": "np.sum"}),

@@ -23,7 +23,7 @@ SOLVE = "np.linalg.solve(np.eye(len(r_pi)) - gamma * P_pi, {})"
         (
             "reinforce_loss",
             "p = np.exp(log_softmax(logits))[np.arange(len(actions)), actions]\n"
-            "return -np.sum(weights * np.log(p + 1e-8)) / n_episodes",
+            "return -np.sum(weights * np.log(p)) / n_episodes",
         ),
         ("sample_trip_times", {"return rng": "return abs(rng", "distances))": "distances)))"}),
         ("gaussian_log_policy", {"return np.sum(": "return -abs(np.sum(", "axis=1)": "axis=1))"}),

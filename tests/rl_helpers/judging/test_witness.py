@@ -189,3 +189,20 @@ def test_a_harmless_habit_passes(name, edit):
 def test_a_distance_reads_as_one():
     lines = finding_on("cross_entropy_method", {}).evidence.splitlines()
     assert lines[2] == "σ's distance from its floor: 0 (untrained 3.377, needed at most 0.1)"
+
+
+def test_a_counter_that_an_inner_loop_takes_over_is_pointed_out():
+    body = """
+    i = 0
+    while i < updates:
+        stretch = collector.collect(lambda s: draw_actions(forward(networks[0], s), rng), length)
+        batch = ppo_batch(networks, stretch, gamma, lam)
+        for i in range(-epochs, 0):
+            rows = rng.permutation(len(batch[0])).reshape(-1, size)
+            networks = ppo_steps(networks, optimiser, batch, rows, epsilon, beta)
+        i += 1
+    return networks
+    """
+    found = finding_on("ppo", body)
+    assert "uses `i` too" in found.evidence
+    assert found.mistake != "counts-passes"
