@@ -119,7 +119,9 @@ def n_step_targets(
     rewards: np.ndarray, values: np.ndarray, terminated: bool, n: int, gamma: float
 ) -> np.ndarray:
     """rewards: (T,). values: (T + 1,). Return each step's n-step target, (T,)."""
-    targets = np.append(values[:-1], 0.0 if terminated else values[-1])
+    targets = np.array(values, dtype=float)
+    if terminated:
+        targets[-1] = 0
     for _ in range(min(n, len(rewards))):  # each pass looks one step further ahead
         targets[:-1] = rewards + gamma * targets[1:]
     return targets[:-1]

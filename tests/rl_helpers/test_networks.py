@@ -1,6 +1,7 @@
+import autograd.numpy as anp
 import numpy as np
 import pytest
-from autograd import grad
+from autograd import grad, make_jvp, value_and_grad
 from autograd.misc import flatten
 from autograd.test_util import check_grads
 
@@ -71,3 +72,22 @@ def test_adam_steps_each_entry_as_if_it_were_alone():
         vector = vector - 0.1 * mean / (1 - 0.9**t) / np.sqrt(square / (1 - 0.999**t))
     assert isinstance(params[0], float)
     assert flatten(params)[0] == pytest.approx(vector, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["sum", "mean"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"axis": 0}, {"axis": -1, "keepdims": True}, {"keepdims": True}, {"axis": (0, -1)}],
+)
+def test_sums_and_means_have_autograds_own_values_and_derivatives(name, options):
+    x = np.random.default_rng(4).normal(size=(2, 3, 4))
+
+    def derivatives(library):
+        def f(x):
+            reduced = getattr(library, name)(x**2, **options)
+            return anp.sum(anp.sin(reduced) * x[0, 0, 0]) + getattr(library, name)(x[0, 0], 0)
+
+        second = grad(lambda x: anp.sum(grad(f)(x) ** 2))(x)
+        return [*value_and_grad(f)(x), second, make_jvp(f)(x)(x)[1]]
+
+    assert_same(derivatives(np), derivatives(anp))

@@ -72,9 +72,9 @@ def too_many(site: Site, budget: str) -> Blame:
         if isinstance(line.value, ast.Constant):
             back = f"Line {line.lineno} sets `{min(written(line) & moved)}` back, inside the loop."
             return Blame(site.quote([loop, line]), f"{remark} {back}".strip())
-    for line in (x for x in inner if isinstance(x, ast.For) and words(x.target) & moved):
-        shared = f"The loop on line {line.lineno} uses `{min(words(line.target) & moved)}` too."
-        return Blame(site.quote([loop, line]), f"{remark} {shared}".strip())
+    for other in (x for x in inner if isinstance(x, ast.For) and words(x.target) & moved):
+        shared = f"The loop on line {other.lineno} uses `{min(words(other.target) & moved)}` too."
+        return Blame(site.quote([loop, other]), f"{remark} {shared}".strip())
     if inner and _is_false(site, loop.test):
         return Blame(site.quote([loop, *inner]), remark, TestedTooSeldom)
     if inner and not any(inner[-1] in code.loops(x) for x in counters):
