@@ -17,7 +17,7 @@ from autograd.numpy import numpy_boxes
 
 
 @primitive
-def _total(x: np.ndarray, axis: int | None, keepdims: bool, divisor: int) -> Any:
+def _total(x: np.ndarray, axis: int | None, keepdims: Any, divisor: int) -> Any:
     return np.add.reduce(x, axis, keepdims=keepdims) / divisor
 
 
