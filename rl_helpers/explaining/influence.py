@@ -17,7 +17,8 @@ from rl_helpers.explaining.clues import numbers
 from rl_helpers.explaining.failure import Failure
 
 SECONDS = 0.3
-MAX_ENTRIES = 62  # of a result: which of them move is stored as the bits of one number
+# Which entries of a result move is stored as the bits of a float: in a browser, integers have 32.
+MAX_ENTRIES = 53
 UNKNOWN = -1
 Place = tuple[str, str]  # an argument or its field, and the index of an entry
 
@@ -53,13 +54,13 @@ def moved(task: Task, case: int, namespace: Namespace, seconds: float | None = N
     """For each nudge, the entries of the result that it moves, as bits."""
     calls = [task.calls[case], *(call for _, call in nudges(task.calls[case]))]
     seen = observe(dataclasses.replace(task, calls=tuple(calls)), namespace, seconds)
-    bits = np.full(len(calls) - 1, UNKNOWN)
+    bits = np.full(len(calls) - 1, UNKNOWN, dtype=float)
     results = [numbers(outcome.value) for outcome in seen.outcomes]
     for i, result in enumerate(results[1:]):
         if 0 < len(result) == len(results[0]) <= MAX_ENTRIES and np.isfinite(result).all():
             change = abs(result - results[0]) / (1 + abs(results[0]))
             if not ((change > 1e-14) & (change < 1e-10)).any():  # rounding could decide those
-                bits[i] = (change > 1e-12) @ 2 ** np.arange(len(result))
+                bits[i] = (change > 1e-12) @ 2.0 ** np.arange(len(result))
     return bits
 
 
@@ -78,7 +79,7 @@ def influence(failure: Failure) -> str:
     # Counts and shares move by jumps, as when a nudge breaks a tie.
     both = [numbers(getattr(expected, "value", expected)), numbers(failure.outcomes[case].value)]
     smooth = sum(2**i for i, pair in enumerate(zip(*both)) if any(x % 0.125 for x in pair))
-    masks = [row for row in zip(places, right.tolist(), own.tolist()) if UNKNOWN not in row]
+    masks = [row for row in zip(places, map(int, right), map(int, own)) if UNKNOWN not in row]
     rows = [(place, due & smooth, got & smooth) for place, due, got in masks]
 
     def entry(bits: int) -> str:

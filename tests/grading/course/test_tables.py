@@ -37,7 +37,6 @@ def test_everyday_commands_do_not_import_nbgrader(room):
     room.hand_in("ada", solved())
     program = """if True:
         import sys
-import sysconfig
         from grading.cli.main import main
         for command in ["autograde", "feedback", "report"]:
             main([command, "5"], standalone_mode=False)
