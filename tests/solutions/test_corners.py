@@ -1,9 +1,8 @@
 """Answers that are right but for a corner of their task."""
 
 import pytest
+from edited import finding_on
 
-from grading.authoring.checks import try_out
-from grading.authoring.installed import load
 from rl_helpers.checking import store
 
 SOLVE = "np.linalg.solve(np.eye(len(r_pi)) - gamma * P_pi, {})"
@@ -34,6 +33,4 @@ SOLVE = "np.linalg.solve(np.eye(len(r_pi)) - gamma * P_pi, {})"
 )
 def test_the_corner_fails_them(name, body):
     check = store.find(name)
-    assert try_out(load(check.lesson), check, body).finding.summary.startswith(
-        f"{len(check.task.calls) - 1} of"
-    )
+    assert finding_on(name, body).summary.startswith(f"{len(check.task.calls) - 1} of")

@@ -1,11 +1,8 @@
 """Answers that clip, floor or assume what their task leaves open."""
 
-from functools import cache
-
 import pytest
+from edited import verdict_on_edit
 
-from grading.authoring.checks import try_out
-from grading.authoring.installed import load
 from rl_helpers.checking import store
 
 EDITS = {
@@ -81,11 +78,9 @@ EDITS = {
     },
 }
 
-lesson = cache(load)
-
 
 @pytest.mark.parametrize("name", EDITS)
 def test_some_cases_fail_them_but_not_all(name):
     check = store.find(name)
-    verdict = try_out(lesson(check.lesson), check, EDITS[name])
+    verdict = verdict_on_edit(name, EDITS[name])
     assert 0 < int(verdict.finding.summary.split()[0]) < len(check.task.calls)

@@ -1,10 +1,7 @@
 """Answers with a clip, a threshold or a special case that their task does not ask for."""
 
 import pytest
-
-from grading.authoring.checks import try_out
-from grading.authoring.installed import load
-from rl_helpers.checking import store
+from edited import verdict_on_edit
 
 
 @pytest.mark.parametrize(
@@ -142,5 +139,4 @@ from rl_helpers.checking import store
     ],
 )
 def test_they_fail(name, edit):
-    check = store.find(name)
-    assert not try_out(load(check.lesson), check, edit).passed
+    assert not verdict_on_edit(name, edit).passed

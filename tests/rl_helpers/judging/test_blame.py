@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 import pytest
+from edited import finding_on
 
-from grading.authoring.checks import try_out
-from grading.authoring.installed import load
-from rl_helpers.checking import store
 from rl_helpers.judging.shared.witness import Want, Witness
 
 STEPPING = """
@@ -20,11 +18,6 @@ RESETTING = STEPPING + "    if ended or cut:\n        s = env.reset()[0]\n"
 EPISODE = "    s, ended, cut = env.reset()[0], False, False\n    while not (ended or cut):"
 EPISODE += STEPPING.replace("\n    ", "\n        ").rstrip(" ")
 START = "s, n = env.reset()[0], 0\n"
-
-
-def finding_on(name, edit):
-    check = store.find(name)
-    return try_out(load(check.lesson), check, edit).finding
 
 
 def quoted(finding):

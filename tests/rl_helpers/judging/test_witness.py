@@ -3,15 +3,11 @@
 import re
 
 import pytest
+from edited import finding_on
 
 from grading.authoring.checks import try_out
 from grading.authoring.installed import load
 from rl_helpers.checking import store
-
-
-def finding_on(name, edit):
-    check = store.find(name)
-    return try_out(load(check.lesson), check, edit).finding
 
 
 @pytest.mark.parametrize(
